@@ -1,0 +1,3 @@
+from stormkin.cli.app import main
+
+main()

@@ -1,0 +1,103 @@
+"""The options, output and progress display that both command groups use."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from stormkin.core.parallel import Progress
+
+LOG_EVERY_S = 20
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", case_sensitive=False, help="Default: by the ending of --out, else table.")
+]
+OutOption = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Write here instead of printing.")]
+ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model bundle. Default: the shipped one.")]
+BundleOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="The new model bundle's folder.")]
+RecipeOption = Annotated[str | None, typer.Option(metavar="NAME|FILE.toml", help="Settings. Default: default.")]
+FromOption = Annotated[
+    str | None, typer.Option("--from", metavar="shipped|DIR", help="Start from this model's weights.")
+]
+SeedOption = Annotated[int | None, typer.Option(min=0, help="Default: the recipe's.")]
+CreditOption = Annotated[str, typer.Option(help="The data's providers, for the model card.")]
+
+
+def command_group(help_text: str) -> typer.Typer:
+    return typer.Typer(
+        help=help_text,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+
+def emit(
+    table: "pd.DataFrame",
+    form: Format | None,
+    out: Path | None,
+    describe: "Callable[[pd.DataFrame], str] | None" = None,
+) -> None:
+    """Print or write a result. `describe` gives its table form, for a person."""
+    from stormkin.core import output
+
+    form = form or {".csv": Format.CSV, ".json": Format.JSON}.get(out.suffix.lower() if out else "", Format.TABLE)
+    writers = {Format.TABLE: describe or output.to_text, Format.CSV: output.to_csv, Format.JSON: output.to_json}
+    emit_text(writers[form](table), out)
+
+
+def emit_text(text: str, out: Path | None) -> None:
+    from stormkin.core.storage import write_text
+
+    if out is None:
+        sys.stdout.write(text)
+    else:
+        write_text(out, text)
+
+
+@contextmanager
+def shown_progress() -> Iterator["Progress"]:
+    """Bars on a terminal; in a log, a line now and then."""
+    if not sys.stderr.isatty():
+        yield _log_progress()
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+
+    tasks: dict[str, TaskID] = {}
+    with Progress(console=Console(stderr=True), transient=True) as bars:
+
+        def show(task: str, done: int, total: int) -> None:
+            if task not in tasks:
+                tasks[task] = bars.add_task(task, total=total)
+            bars.update(tasks[task], completed=done, total=total)
+
+        yield show
+
+
+def _log_progress() -> "Progress":
+    logged_at = {"": time.monotonic()}
+
+    def log(task: str, done: int, total: int) -> None:
+        milestone = task.startswith("Training") and (task not in logged_at or done == total)
+        if milestone or time.monotonic() - max(logged_at.values()) > LOG_EVERY_S:
+            logged_at[task] = time.monotonic()
+            print(f"{task}: {done} of {total} ({done / total:.0%})", file=sys.stderr, flush=True)
+
+    return log

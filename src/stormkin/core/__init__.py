@@ -1,0 +1,1 @@
+"""What both jobs share, one job a module."""

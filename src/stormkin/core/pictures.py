@@ -1,0 +1,23 @@
+"""Opening pictures within a size limit."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from stormkin.core.errors import UnusableFrameError, unusable_if_unreadable
+
+PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", ".bmp"}
+MAX_PIXELS = 85_000_000  # Above a continental radar composite, 12200 x 5400.
+
+
+def open_picture(path: Path) -> Image.Image:
+    too_large = UnusableFrameError(f"picture is over the limit of {MAX_PIXELS // 10**6} million pixels")
+    try:
+        with unusable_if_unreadable(), path.open("rb") as file:
+            picture = Image.open(file, formats=["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP"])
+            if picture.width * picture.height > MAX_PIXELS:
+                raise too_large
+            picture.load()
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    return picture

@@ -1,0 +1,99 @@
+"""From a frame to the field that a model sees. Training, evaluation and estimation all come through here."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from stormkin.core.errors import UnusableFrameError
+from stormkin.core.grid import Grid, nearest_known, resample, within
+from stormkin.cyclone.readers.contract import Frame, Scene, Window
+
+MIN_REACH_KM = 280
+MAX_PIXEL_KM = 16
+MAX_MISSING_SHARE = {("centre", 40): 0.6, ("core", 100): 0.35, ("storm", MIN_REACH_KM): 0.3}
+MIN_CONTRAST_K = 1.0
+PHYSICAL_RANGE = {"ir": (150, 350), "wv": (150, 350), "pmw": (-1, 300)}
+
+
+def moments(frames: Iterable[Frame]) -> list[list[Frame]]:
+    """Frames in order of storm and time. Several images of one moment are grouped, the most overhead first."""
+    frames = list(frames)
+    dated = sorted(
+        (frame for frame in frames if pd.notna(frame.time)),
+        key=lambda frame: (frame.storm, frame.time, frame.view_angle_deg, frame.origin),
+    )
+    grouped = [list(group) for _, group in groupby(dated, key=lambda frame: (frame.storm, frame.time))]
+    return grouped + [[frame] for frame in frames if pd.isna(frame.time)]
+
+
+def first_usable(moment: list[Frame], grid: Grid, channels: tuple[str, ...]) -> tuple[Frame, np.ndarray | str]:
+    """A moment's best frame with its field, or with the reason why none can be used."""
+    reasons = []
+    for frame in moment:
+        try:
+            return frame, load_field(frame, grid, channels)
+        except UnusableFrameError as error:
+            reasons.append(str(error))
+    return moment[0], reasons[0]
+
+
+def load_field(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> np.ndarray:
+    """`[channel, row, column]` on the grid, north up, NaN where missing."""
+    scene = frame.load(Window(frame.lat, frame.lon, grid.half_width_km, channels))
+    if pd.isna(frame.time):
+        raise UnusableFrameError("the image has no time")
+    _check_geometry(scene)
+    values = np.stack([_possible(image, name) for image, name in zip(scene.values, channels, strict=True)])
+    field = resample(values, scene.north_km, scene.east_km, grid)
+    for image, name in zip(field, channels, strict=True):
+        _check_content(image, name, grid)
+    return field
+
+
+def as_model_input(field: np.ndarray, lat: float) -> np.ndarray:
+    """Mirror a southern storm into a northern one, and fill gaps from the cloud around them."""
+    images = []
+    for image in field[:, ::-1] if lat < 0 else field:
+        missing = np.isnan(image)
+        images.append(image[nearest_known(missing)] if missing.any() else image)
+    return np.stack(images)
+
+
+def _check_geometry(scene: Scene) -> None:
+    axes = scene.north_km, scene.east_km
+    reach_km = min(min(-axis.min(), axis.max()) for axis in axes)
+    if not reach_km >= MIN_REACH_KM:
+        raise UnusableFrameError(
+            f"field of view too small: it reaches {max(reach_km, 0):.0f} km from the centre, "
+            f"and {MIN_REACH_KM} km is needed"
+        )
+    pixel_km = max(np.median(np.abs(np.diff(axis))) for axis in axes)
+    if pixel_km > MAX_PIXEL_KM:
+        raise UnusableFrameError(f"pixels of {pixel_km:.0f} km would hide an eye; {MAX_PIXEL_KM} km is the limit")
+
+
+def _possible(image: np.ndarray, channel: str) -> np.ndarray:
+    """Impossible values are undeclared fill if they are few, and other units if they are many."""
+    low, high = PHYSICAL_RANGE[channel]
+    impossible = (image < low) | (image > high)
+    if not impossible.any():
+        return image
+    wrong = image[impossible]
+    if wrong.size > 0.05 * np.count_nonzero(~np.isnan(image)) and np.unique(wrong[:: wrong.size // 500 + 1]).size > 2:
+        unit = "mm/h" if channel == "pmw" else "kelvin"
+        raise UnusableFrameError(
+            f"values are not {unit}: they run from {np.nanmin(image):.4g} to {np.nanmax(image):.4g}"
+        )
+    return np.where(impossible, np.nan, image)
+
+
+def _check_content(image: np.ndarray, channel: str, grid: Grid) -> None:
+    missing = np.isnan(image)
+    if missing.any():
+        for (part, radius_km), limit in MAX_MISSING_SHARE.items():
+            if (share := missing[within(grid, radius_km)].mean()) > limit:
+                raise UnusableFrameError(f"missing data: {share:.0%} of the {part} (within {radius_km} km)")
+    if channel == "ir" and np.nanstd(image[::4, ::4]) < MIN_CONTRAST_K:
+        raise UnusableFrameError("the image is blank: it has one temperature throughout")

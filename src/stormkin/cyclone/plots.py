@@ -1,0 +1,61 @@
+"""Pictures of a storm and its intensity."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+
+from stormkin.core.figures import BLUE, ORANGE, new_figure, plain_axes, time_axis
+from stormkin.core.grid import Grid
+from stormkin.cyclone.scales import CATEGORY_FLOORS_KT
+
+# Warm scenes in grey; tops colder than -30 C in colours that stay in order for colour-blind readers.
+_ENHANCEMENT = {
+    180: "#fcfdbf",
+    192: "#fc8961",
+    204: "#b73779",
+    216: "#51127c",
+    230: "#3b6fb6",
+    243: "#f0f0f0",
+    305: "#111",
+}
+KELVIN_SCALE = Normalize(min(_ENHANCEMENT), max(_ENHANCEMENT))
+ENHANCED_INFRARED = LinearSegmentedColormap.from_list(
+    "enhanced infrared", [(float(KELVIN_SCALE(kelvin)), colour) for kelvin, colour in _ENHANCEMENT.items()]
+).with_extremes(bad="#2e7d32")
+
+
+def draw_infrared(axes: Axes, kelvin: np.ndarray, grid: Grid) -> AxesImage:
+    """Missing data is green, which no temperature is."""
+    reach = grid.half_width_km
+    axes.set(xticks=[], yticks=[])
+    return axes.imshow(kelvin, cmap=ENHANCED_INFRARED, norm=KELVIN_SCALE, extent=(-reach, reach, -reach, reach))
+
+
+def draw_intensity(axes: Axes, estimates: pd.DataFrame) -> None:
+    """One storm's estimates with their range, and the forecast from its latest usable frame."""
+    answered = estimates.dropna(subset="wind_kt")
+    history, forecast = answered[answered.lead_h == 0], answered[answered.time == answered.time.max()]
+    for rows, colour, style, name in ((history, BLUE, ".-", "Estimate"), (forecast, ORANGE, ".--", "Forecast")):
+        axes.fill_between(rows.valid_time, rows.wind_low_kt, rows.wind_high_kt, color=colour, alpha=0.2, linewidth=0)
+        axes.plot(rows.valid_time, rows.wind_kt, style, color=colour, label=f"{name}, 90% range")
+    top_kt = max(80.0, np.nanmax(answered[["wind_kt", "wind_high_kt"]]) + 10)
+    for name, floor_kt in CATEGORY_FLOORS_KT.items():
+        if 0 < floor_kt < top_kt:
+            axes.axhline(floor_kt, color="#dddddd", linewidth=0.8, zorder=0)
+            axes.text(1.005, floor_kt, name, transform=axes.get_yaxis_transform(), va="bottom", fontsize=8)
+    plain_axes(axes).set(ylim=(0, top_kt), ylabel="1-minute wind (kt)", xlabel="UTC")
+    time_axis(axes)
+    axes.legend(loc="upper left", frameon=False)
+
+
+def storm_figure(title: str, estimates: pd.DataFrame, kelvin: np.ndarray, grid: Grid) -> Figure:
+    """The latest image beside the wind."""
+    figure = new_figure(11, 4.2, title)
+    picture, chart = figure.subplots(1, 2, width_ratios=(1, 1.7))
+    figure.colorbar(draw_infrared(picture, kelvin, grid), label="Brightness temperature (K)", shrink=0.85)
+    picture.set_xlabel(f"Latest frame, {2 * grid.half_width_km:.0f} km across")
+    draw_intensity(chart, estimates)
+    return figure

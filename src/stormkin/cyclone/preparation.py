@@ -1,0 +1,81 @@
+"""Turning a user's labelled frames into a prepared set to train on."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stormkin.core.errors import StormkinError
+from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
+from stormkin.core.storage import PathLike, sole_writer
+from stormkin.core.times import TIME_DTYPE
+from stormkin.cyclone.fields import first_usable, moments
+from stormkin.cyclone.readers import Inputs, read_frames
+from stormkin.cyclone.readers.contract import Frame
+from stormkin.cyclone.readers.prepared import MANIFEST, Manifest, PreparedSet
+from stormkin.cyclone.splits import split_by_storm
+from stormkin.models.cyclone import CycloneRecipe
+from stormkin.models.recipe import load_recipe
+
+
+def prepare(
+    inputs: Inputs, out: PathLike, recipe: PathLike | CycloneRecipe = "default", *, progress: Progress = no_progress
+) -> pd.DataFrame:
+    """Put frames on a recipe's grid, with their labels, in the folder `out`, adding to what is there.
+
+    Returns one row a frame: `storm, time, split, wind_kt, status, file`.
+    """
+    settings, folder = load_recipe(CycloneRecipe, recipe), Path(out)
+    frames = read_frames(inputs, labelled=True)
+    if not any(np.isfinite(frame.labels.wind_kt) for frame in frames):
+        raise StormkinError("no frame has a wind label; add a wind_kt column (1-minute knots) to the frame list")
+    manifest = Manifest(grid=settings.grid, channels=settings.channels, complete=False)
+    if not (folder / MANIFEST).exists() and any(folder.glob("[!.]*.nc")):
+        raise StormkinError(f"{folder} already holds other netCDF files; prepare into a new folder")
+    with sole_writer(folder):
+        if (folder / MANIFEST).exists():
+            _require_same_grid(PreparedSet.open(folder), manifest)
+        prepared = PreparedSet(folder, manifest)
+        stored = {storm: prepared.storm_frames(storm) for storm in {frame.storm for frame in frames}}
+        splits = split_by_storm(
+            frame for frame in frames + [kept[0] for kept in stored.values() if kept] if pd.notna(frame.time)
+        )
+        prepared.write_manifest(complete=False)
+        account = _write(prepared, frames, stored, splits, progress)
+        prepared.write_manifest(complete=True)
+    if not (account.status == "ok").any():
+        raise StormkinError(f"no usable frame among {len(account)}; {account.file[0]} is {account.status[0]}")
+    return account
+
+
+def _require_same_grid(existing: PreparedSet, wanted: Manifest) -> None:
+    if (existing.manifest.grid, existing.manifest.channels) != (wanted.grid, wanted.channels):
+        raise StormkinError(f"{existing.folder} holds frames with another grid or channels; prepare into a new folder")
+
+
+def _write(
+    prepared: PreparedSet,
+    frames: list[Frame],
+    stored: dict[str, list[Frame]],
+    splits: dict[str, str],
+    progress: Progress,
+) -> pd.DataFrame:
+    load = partial(first_usable, grid=prepared.manifest.grid, channels=prepared.manifest.channels)
+    grouped, rows = moments(frames), []
+    loaded = counted(parallel_map(load, grouped), "Preparing frames", len(grouped), progress)
+    for storm, results in groupby(loaded, key=lambda result: result[0].storm):
+        split, usable = splits.get(storm, ""), {}
+        for frame, field in results:
+            status = f"unusable: {field}" if isinstance(field, str) else "ok"
+            rows.append((storm, frame.time, split, frame.labels.wind_kt, status, frame.origin))
+            if not isinstance(field, str):
+                usable[frame.time] = replace(frame, labels=replace(frame.labels, split=split)), field
+        if usable:
+            earlier = (load([frame]) for frame in stored[storm] if frame.time not in usable)
+            usable |= {frame.time: (frame, field) for frame, field in earlier if not isinstance(field, str)}
+            prepared.write_storm(*map(list, zip(*(usable[time] for time in sorted(usable)), strict=True)))
+    account = pd.DataFrame(rows, columns=["storm", "time", "split", "wind_kt", "status", "file"])
+    return account.astype({"time": TIME_DTYPE})

@@ -1,0 +1,174 @@
+"""CF netCDF files and xarray objects, on latitude-longitude axes or on kilometres from the storm."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from stormkin.core import cf
+from stormkin.core.errors import UnusableFrameError, unusable_if_unreadable
+from stormkin.core.grid import wrap_degrees
+from stormkin.core.times import parse_time
+from stormkin.cyclone.readers.contract import Frame, Labels, Scene, Window, km_from_centre, require_channels
+
+MAX_CENTRED_SPAN_DEG = 32  # HURSAT spans 21. Anything much wider is a sector, whose middle is not a storm.
+_CHANNEL_NAMES = {
+    "ir": ("ir", "irwin", "irwin_cdr", "ir1", "tb", "bt", "brightness_temperature", "kelvin", "infrared", "ch4"),
+    "wv": ("wv", "irwvp", "ch3"),
+    "pmw": ("pmw",),
+}
+_OTHER_BANDS = ("vis", "vschn", "irnir", "irspl", "ch1", "ch2", "ch5", "ch6", "irwin_2", "irwin_3")
+_KELVIN_OFFSETS = {"k": 0.0, "kelvin": 0.0, "degk": 0.0, "degreesk": 0.0, "degreeskelvin": 0.0, "": 0.0}
+_KELVIN_OFFSETS |= dict.fromkeys(("c", "degc", "celsius", "degreec", "degreesc", "degreecelsius"), 273.15)
+
+Opener = Callable[[], AbstractContextManager[xr.Dataset]]
+
+
+def read_file(path: Path) -> list[Frame]:
+    return _frames(partial(cf.open_netcdf, path), str(path), path.resolve().parent.name)
+
+
+def read_object(data: xr.Dataset | xr.DataArray) -> list[Frame]:
+    if isinstance(data, xr.DataArray):
+        data = data.to_dataset(name=data.name or "ir").assign_attrs(data.attrs)
+    return _frames(partial(nullcontext, data), "xarray object", "storm")
+
+
+def _frames(opener: Opener, origin: str, fallback_storm: str) -> list[Frame]:
+    with opener() as data:
+        variables = _channel_variables(data)
+        field = data[next(iter(variables.values()))]
+        axes = _axes(data, field)
+        field = field.squeeze([dim for dim in field.dims if field.sizes[dim] == 1 and dim not in axes[:2]])
+        along = [str(dim) for dim in field.dims if dim not in axes[:2]]
+        if len(along) > 1:
+            raise UnusableFrameError(
+                f"{field.name} has dimensions {', '.join(along)} besides its image; keep only time"
+            )
+        count = field.sizes[along[0]] if along else 1
+
+        def each(names: tuple[str, ...], default: object = np.nan) -> np.ndarray:
+            for name in names:
+                if name in data.variables and data[name].size in (1, count) and not set(data[name].dims) & set(axes):
+                    return np.broadcast_to(data[name].to_numpy().ravel(), count)
+                if name in data.attrs:
+                    return np.full(count, data.attrs[name])
+            return np.full(count, default)
+
+        times = cf.time_coordinate(field)
+        stamps = each(("time", "time_coverage_start"), pd.NaT) if times is None else np.atleast_1d(times.to_numpy())
+        storms = each(("storm", "sid", "TC_serial_number"), fallback_storm)
+        lats, lons = (
+            each(("CentLat", "centre_lat", "lat", "latitude")),
+            each(("CentLon", "centre_lon", "lon", "longitude")),
+        )
+        if axes[2] == "degrees" and np.isnan(lats).all():
+            lats, lons = (np.full(count, value) for value in _middle(data))
+        winds, pressures, angles = each(("wind_kt",)), each(("pressure_hpa",)), each(("VZA",), 0.0)
+    return [
+        Frame(
+            origin,
+            cf.attribute_text(storms[index]),
+            pd.NaT if pd.isna(stamps[index]) else parse_time(stamps[index]),
+            partial(_load, opener, dict.fromkeys(along, index)),
+            float(lats[index]),
+            float(lons[index]),
+            float(angles[index]),
+            Labels(float(winds[index]), float(pressures[index])),
+        )
+        for index in range(count)
+    ]
+
+
+def _channel_variables(data: xr.Dataset) -> dict[str, str]:
+    """Which variable holds each channel. A lone image under an unknown name is taken for infrared."""
+    images = {str(name).lower(): str(name) for name, variable in data.data_vars.items() if variable.ndim >= 2}
+    found = {}
+    for channel, names in _CHANNEL_NAMES.items():
+        if known := [images.pop(name) for name in names if name in images]:
+            found[channel] = known[0]
+    others = [name for name in images.values() if name.lower() not in _OTHER_BANDS]
+    tagged = [name for name in others if "brightness_temperature" in data[name].attrs.get("standard_name", "")]
+    if "ir" not in found and len(candidates := tagged or ([] if found else others)) == 1:
+        found = {"ir": candidates[0]} | found
+    if not found:
+        listed = ", ".join(list(images.values())[:6]) or "no images"
+        raise UnusableFrameError(f"no infrared variable (found {listed}); name the 11 um brightness temperature ir")
+    return found
+
+
+def _axes(data: xr.Dataset, field: xr.DataArray) -> tuple[str, str, str]:
+    """The row dimension, the column dimension, and whether they are in "degrees" or "km"."""
+    for kind, names in (
+        ("degrees", ("latitude", "longitude")),
+        ("km", ("projection_y_coordinate", "projection_x_coordinate")),
+    ):
+        found = [cf.coordinate(data, name) for name in names]
+        dims = [str(axis.dims[0]) for axis in found if axis is not None and axis.ndim == 1 and axis.size > 1]
+        if len(set(dims) & set(field.dims)) == 2:
+            return dims[0], dims[1], kind
+    raise UnusableFrameError("the image has no lat and lon axes, nor y and x axes in km")
+
+
+def _axis_values(data: xr.Dataset, *names: str) -> list[xr.DataArray]:
+    return [axis for name in names if (axis := cf.coordinate(data, name)) is not None]
+
+
+def _middle(data: xr.Dataset) -> tuple[float, float]:
+    lats, lons = (axis.to_numpy().astype(float) for axis in _axis_values(data, "latitude", "longitude"))
+    lons = np.unwrap(lons, period=360)
+    if max(np.ptp(lats), np.ptp(lons)) > MAX_CENTRED_SPAN_DEG:
+        return np.nan, np.nan
+    return (lats[0] + lats[-1]) / 2, float(wrap_degrees((lons[0] + lons[-1]) / 2))
+
+
+def _km_axes(data: xr.Dataset, kind: str, window: Window) -> tuple[np.ndarray, ...]:
+    if kind == "degrees":
+        if np.isnan(window.lat + window.lon):
+            raise UnusableFrameError("a wide image needs the storm's position")
+        lats, lons = _axis_values(data, "latitude", "longitude")
+        return km_from_centre(lats.to_numpy(), lons.to_numpy(), window)
+    axes = []
+    for axis in _axis_values(data, "projection_y_coordinate", "projection_x_coordinate"):
+        units = axis.attrs.get("units", "km")
+        if units not in ("km", "m") or not axis.min() < 0 < axis.max():
+            raise UnusableFrameError(f"{axis.name} must be km or m from the storm's centre")
+        axes.append(axis.to_numpy() / (1000 if units == "m" else 1))
+    return tuple(axes)
+
+
+def _load(opener: Opener, position: dict[str, int], window: Window) -> Scene:
+    with unusable_if_unreadable(), opener() as data:
+        variables = _channel_variables(data)
+        require_channels(window, tuple(variables))
+        rows, columns, kind = _axes(data, data[variables[window.channels[0]]])
+        north_km, east_km = _km_axes(data, kind, window)
+        # Only the window is read, however large the image.
+        near = [np.flatnonzero(np.abs(axis) <= window.half_width_km + 50) for axis in (north_km, east_km)]
+        if min(map(len, near)) < 2:
+            raise UnusableFrameError(f"the storm at {window.lat:.1f}, {window.lon:.1f} is outside the image")
+        cf.check_size((len(near[0]), len(near[1])))
+        picks = {rows: _as_slice(near[0]), columns: _as_slice(near[1])} | position
+        fields = [data[variables[name]].isel(picks).squeeze().transpose(rows, columns) for name in window.channels]
+        values = np.stack([_physical(field, name) for field, name in zip(fields, window.channels, strict=True)])
+        return Scene(values, north_km[near[0]], east_km[near[1]])
+
+
+def _as_slice(indices: np.ndarray) -> slice | np.ndarray:
+    """A slice reads far faster than a list; only a window across the seam of a global grid needs the list."""
+    return slice(indices[0], indices[-1] + 1) if indices[-1] - indices[0] + 1 == len(indices) else indices
+
+
+def _physical(field: xr.DataArray, channel: str) -> np.ndarray:
+    values = field.to_numpy().astype("float32")
+    if channel == "pmw":
+        return values
+    units = str(field.attrs.get("units", ""))
+    spelling = "".join(filter(str.isalnum, units.lower()))
+    if spelling not in _KELVIN_OFFSETS:
+        raise UnusableFrameError(f"values are not kelvin: {field.name} is in {units}")
+    return values + np.float32(_KELVIN_OFFSETS[spelling])

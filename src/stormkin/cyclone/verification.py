@@ -1,0 +1,101 @@
+"""Scoring a model against best-track labels, always beside persistence."""
+
+import numpy as np
+import pandas as pd
+
+from stormkin.core.bootstrap import interval
+from stormkin.core.errors import StormkinError, unknown_name
+from stormkin.core.parallel import Progress, no_progress
+from stormkin.cyclone.encoding import Encoded, encode
+from stormkin.cyclone.estimation import intensity_table, require_usable
+from stormkin.cyclone.readers import Inputs, read_frames
+from stormkin.cyclone.readers.contract import Frame
+from stormkin.models.cyclone import LEADS_H, CycloneBundle, Model, load_model
+
+LABEL_TOLERANCE = pd.Timedelta(minutes=45)
+
+
+def evaluate(
+    inputs: Inputs, model: Model = None, split: str | None = None, *, progress: Progress = no_progress
+) -> pd.DataFrame:
+    """Scores for each source and lead, with 90% intervals from resampling storms.
+
+    `inputs` are labelled frames, prepared or not. The default split is "test", or every storm if there is none.
+    Storms that the model was trained on are left out, unless the split is "train".
+    """
+    bundle = load_model(model)
+    encoded = encode(held_out(read_frames(inputs, labelled=True), bundle, split), bundle, progress)
+    require_usable(encoded)
+    return scores(with_truth(intensity_table(encoded, bundle), encoded))
+
+
+def held_out(frames: list[Frame], bundle: CycloneBundle, split: str | None) -> list[Frame]:
+    splits = sorted({frame.labels.split for frame in frames} - {""})
+    if split is not None and split not in splits:
+        raise unknown_name("split", split, splits)
+    split = split or ("test" if "test" in splits else None)
+    trained = set() if split == "train" else set(bundle.card.training["storms"])
+    chosen = [frame for frame in frames if split in (None, frame.labels.split) and pd.notna(frame.time)]
+    if not any(np.isfinite(frame.labels.wind_kt) for frame in chosen):
+        raise StormkinError("no frame has a wind label to score against; add a wind_kt column to the frame list")
+    if all(frame.storm in trained for frame in chosen):
+        raise StormkinError("the model was trained on every one of these storms, so its score would mean nothing")
+    return [frame for frame in chosen if frame.storm not in trained]
+
+
+def with_truth(estimates: pd.DataFrame, encoded: list[Encoded]) -> pd.DataFrame:
+    """Add the label at each row's valid time, and what each kind of persistence would have said."""
+    labels = pd.DataFrame(
+        {
+            "source": np.repeat([item.frame.labels.source or "all" for item in encoded], len(LEADS_H)),
+            "true_now_kt": np.repeat([item.frame.labels.wind_kt for item in encoded], len(LEADS_H)),
+            "estimate_now_kt": np.repeat(estimates.wind_kt[estimates.lead_h == 0].to_numpy(), len(LEADS_H)),
+        }
+    )
+    cases = estimates.join(labels)
+    known = cases.loc[cases.lead_h == 0, ["storm", "valid_time", "true_now_kt"]].dropna()
+    known = known.rename(columns={"true_now_kt": "true_kt"}).sort_values("valid_time")
+    cases = pd.merge_asof(
+        cases.sort_values("valid_time"),
+        known,
+        on="valid_time",
+        by="storm",
+        direction="nearest",
+        tolerance=LABEL_TOLERANCE,
+    )
+    return cases.sort_values(["storm", "time", "lead_h"], ignore_index=True)
+
+
+def scores(cases: pd.DataFrame) -> pd.DataFrame:
+    groups = cases.dropna(subset="true_kt").groupby(["source", "lead_h"])
+    rows = [{"source": source, "lead_h": lead_h} | _scores(rows) for (source, lead_h), rows in groups]
+    return pd.DataFrame(rows).round(3)
+
+
+def _scores(cases: pd.DataFrame) -> dict[str, float]:
+    answered = cases.dropna(subset="wind_kt")
+    error_kt = answered.wind_kt - answered.true_kt
+    low, high = interval(answered.storm, lambda square, count: np.sqrt(square / count), error_kt**2, error_kt.notna())
+    ranged = answered.dropna(subset="wind_low_kt")
+    inside = ranged.true_kt.between(ranged.wind_low_kt, ranged.wind_high_kt)
+    return {
+        "storms": cases.storm.nunique(),
+        "cases": len(cases),
+        "unanswered": len(cases) - len(answered),
+        "rmse_kt": rms(error_kt),
+        "rmse_low_kt": low,
+        "rmse_high_kt": high,
+        "mae_kt": error_kt.abs().mean(),
+        "bias_kt": error_kt.mean(),
+        "estimate_persistence_rmse_kt": rms(answered.estimate_now_kt - answered.true_kt),
+        "true_persistence_rmse_kt": rms(answered.true_now_kt - answered.true_kt),
+        "covered_share": inside.mean(),
+        "range_width_kt": (ranged.wind_high_kt - ranged.wind_low_kt).mean(),
+        "bias_estimate_over_95_kt": error_kt[answered.wind_kt > 95].mean(),
+        "bias_true_over_112_kt": error_kt[answered.true_kt > 112].mean(),
+        "covered_share_over_95_kt": inside[ranged.wind_kt > 95].mean(),
+    }
+
+
+def rms(errors: pd.Series) -> float:
+    return float(np.sqrt((errors**2).mean()))

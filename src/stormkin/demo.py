@@ -1,0 +1,25 @@
+"""The shipped models at work on simulated weather, with files that show each input format."""
+
+from pathlib import Path
+
+from stormkin import cyclone
+from stormkin.core.cf import write_netcdf
+from stormkin.core.figures import save_figure
+from stormkin.core.storage import PathLike
+from stormkin.cyclone import simulation
+from stormkin.cyclone.plots import storm_figure
+from stormkin.cyclone.summary import summarise
+
+
+def run(out: PathLike = "stormkin-demo") -> str:
+    """Write the simulated data and its pictures in the folder `out`, and return an account of the results."""
+    return _cyclone(Path(out))
+
+
+def _cyclone(folder: Path) -> str:
+    storm = simulation.simulate().isel(time=slice(14))
+    data, picture = folder / "simulated-storm.nc", folder / "simulated-storm.png"
+    write_netcdf(storm, data)
+    estimates = cyclone.estimate(data)
+    save_figure(storm_figure("Simulated storm", estimates, storm.ir[-1].to_numpy(), simulation.GRID), picture)
+    return f"A simulated storm ($ stormkin cyclone estimate {data})\n\n{summarise(estimates)}Picture: {picture}\n"

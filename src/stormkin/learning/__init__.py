@@ -1,0 +1,1 @@
+"""Training: arrays in, bundle files out. The only package that imports torch."""

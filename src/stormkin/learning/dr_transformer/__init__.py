@@ -1,0 +1,1 @@
+"""The DR-Transformer: an extractor for each frame and a transformer over time."""

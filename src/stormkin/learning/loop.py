@@ -1,0 +1,99 @@
+"""The one training loop: seeded, resumable, and on a GPU when there is one."""
+
+import io
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from lightning_fabric import Fabric
+from torch import nn
+
+from stormkin.core.errors import StormkinError
+from stormkin.core.parallel import Progress
+from stormkin.core.storage import replacing
+
+CHECKPOINT_EVERY_S = 30
+MAX_GRADIENT_NORM = 2.0
+
+Batch = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where a training run keeps its checkpoints, and how it reports."""
+
+    folder: Path
+    seed: int
+    progress: Progress
+
+    def random(self, *position: int) -> np.random.Generator:
+        """Chance that depends only on the seed and a position in the run, so that resuming repeats it."""
+        return np.random.default_rng([self.seed, *position])
+
+
+def warm_up_then_decay(share_done: float) -> float:
+    return min(0.04 + share_done / 0.1, (1 - share_done) / 0.9, 1.0)
+
+
+def fit(
+    task: str,
+    objective: nn.Module,
+    optimiser: Callable[[nn.Module], torch.optim.Optimizer],
+    batch_at: Callable[[int], Batch],
+    steps: int,
+    run: Run,
+    schedule: Callable[[float], float] = warm_up_then_decay,
+    freeze_norm_after: float = 1.0,
+) -> list[float]:
+    """Minimise `objective(**batch_at(step))`, carrying on from a checkpoint if there is one. Returns each step's loss.
+
+    Batch normalisation keeps fixed statistics once the share `freeze_norm_after` of the steps is done.
+    The objective is left on the CPU in evaluation mode.
+    """
+    fast_bfloat16 = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    fabric = Fabric(accelerator="auto", devices=1, precision="bf16-mixed" if fast_bfloat16 else "32-true")
+    wrapped = fabric.setup_module(objective.train())
+    stepper = optimiser(objective)
+    peak_rates = [group["lr"] for group in stepper.param_groups]
+    checkpoint = run.folder / f"{task.lower().replace(' ', '-')}.checkpoint"
+    losses = _restore(checkpoint, objective, stepper)
+    norms = nn.ModuleList(layer for layer in objective.modules() if isinstance(layer, nn.BatchNorm2d))
+    saved_at = time.monotonic()
+    for step in range(len(losses), steps):
+        torch.manual_seed(int(run.random(step).integers(2**62)))
+        norms.train(step / steps < freeze_norm_after)
+        for group, peak in zip(stepper.param_groups, peak_rates, strict=True):
+            group["lr"] = peak * schedule(step / steps)
+        loss = wrapped(**{name: torch.from_numpy(array).to(fabric.device) for name, array in batch_at(step).items()})
+        stepper.zero_grad()
+        fabric.backward(loss)
+        nn.utils.clip_grad_norm_(objective.parameters(), MAX_GRADIENT_NORM)
+        stepper.step()
+        losses.append(loss.item())
+        if not np.isfinite(losses[-1]):
+            raise StormkinError(f"training diverged at step {step + 1}; lower the recipe's learning_rate")
+        if step + 1 == steps or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
+            _save(checkpoint, objective, stepper, losses)
+            saved_at = time.monotonic()
+        run.progress(task, step + 1, steps)
+    objective.cpu().eval()
+    return losses
+
+
+def _save(path: Path, objective: nn.Module, stepper: torch.optim.Optimizer, losses: list[float]) -> None:
+    contents = io.BytesIO()
+    torch.save({"weights": objective.state_dict(), "optimiser": stepper.state_dict(), "losses": losses}, contents)
+    with replacing(path) as scratch:
+        scratch.write_bytes(contents.getbuffer())
+
+
+def _restore(path: Path, objective: nn.Module, stepper: torch.optim.Optimizer) -> list[float]:
+    if not path.exists():
+        return []
+    saved = torch.load(path, map_location="cpu", weights_only=True)
+    objective.load_state_dict(saved["weights"])
+    stepper.load_state_dict(saved["optimiser"])
+    return saved["losses"]

@@ -1,0 +1,1 @@
+"""Recipes, the bundle format, the runtime and the shipped bundles."""

@@ -1,0 +1,31 @@
+"""The folder in which a bundle is being trained, which lets a killed run carry on."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from stormkin.core.errors import StormkinError
+from stormkin.core.storage import read_fields, sole_writer, write_text
+from stormkin.models.bundle import CARD
+
+
+@contextmanager
+def workshop(out: Path, job: dict[str, Any]) -> Iterator[Path]:
+    """Yield a scratch folder inside `out`, kept until the block succeeds. `job` tells one run from another."""
+    scratch = out / ".training"
+    with sole_writer(out):
+        if (out / CARD).exists():
+            raise StormkinError(f"{out} already holds a finished model; train into a new folder")
+        job, record = json.loads(json.dumps(job)), scratch / "job.json"
+        begun = read_fields(record) if any(scratch.glob("*.checkpoint")) else job
+        if changed := [name for name, value in begun.items() if job.get(name) != value]:
+            raise StormkinError(
+                f"{out} holds a half-trained model with another {changed[0]}; "
+                "repeat that command to resume it, or train into a new folder"
+            )
+        write_text(record, json.dumps(job))
+        yield scratch
+        shutil.rmtree(scratch)
