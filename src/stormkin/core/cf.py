@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import xarray as xr
 
@@ -58,3 +59,10 @@ def attribute_text(value: object) -> str:
 def check_size(shape: tuple[int, ...]) -> None:
     if np.prod(shape, dtype=float) > MAX_PIXELS:
         raise UnusableFrameError(f"image is over the limit of {MAX_PIXELS // 10**6} million pixels")
+
+
+def unpacked(variable: h5py.Dataset, index: Any = ()) -> np.ndarray:
+    """Part of a variable with its fill and scale applied, for files too many to open through xarray."""
+    raw, attrs = variable[index], variable.attrs
+    values = raw * np.float32(attrs.get("scale_factor", 1)) + np.float32(attrs.get("add_offset", 0))
+    return np.where(raw == attrs.get("_FillValue", np.nan), np.nan, values).astype("float32")

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from stormkin.core.cf import attribute_text, check_size
+from stormkin.core.cf import attribute_text, check_size, unpacked
 from stormkin.core.errors import unusable_if_unreadable
 from stormkin.core.times import EPOCH
 from stormkin.cyclone.readers.contract import Frame, Labels, Scene, Window, km_from_centre, require_channels
@@ -25,7 +25,7 @@ def recognises(file: h5py.File) -> bool:
 
 def read(file: h5py.File, path: Path) -> list[Frame]:
     def scalar(name: str) -> float:
-        return float(_unpacked(file[name]).ravel()[0]) if name in file else np.nan
+        return float(unpacked(file[name]).ravel()[0]) if name in file else np.nan
 
     # The stored time falls just short of the hour.
     time = (EPOCH + pd.Timedelta(days=float(file["htime"][0]))).round("min").as_unit("s")
@@ -49,11 +49,5 @@ def _load(path: Path, window: Window) -> Scene:
     with unusable_if_unreadable(), h5py.File(path) as file:
         require_channels(window, tuple(channel for channel, name in _VARIABLES.items() if name in file))
         check_size(file["IRWIN"].shape)
-        values = np.stack([_unpacked(file[_VARIABLES[channel]])[0] for channel in window.channels])
+        values = np.stack([unpacked(file[_VARIABLES[channel]])[0] for channel in window.channels])
         return Scene(values, *km_from_centre(file["lat"][:], file["lon"][:], window))
-
-
-def _unpacked(variable: h5py.Dataset) -> np.ndarray:
-    raw, attrs = variable[()], variable.attrs
-    values = raw * np.float32(attrs.get("scale_factor", 1)) + np.float32(attrs.get("add_offset", 0))
-    return np.where(raw == attrs.get("_FillValue", np.nan), np.nan, values).astype("float32")

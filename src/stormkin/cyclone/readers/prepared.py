@@ -3,14 +3,15 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from stormkin.core.cf import open_netcdf, write_netcdf
+from stormkin.core.cf import open_netcdf, unpacked, write_netcdf
 from stormkin.core.errors import StormkinError
 from stormkin.core.grid import Grid
 from stormkin.core.storage import Document, read_stored, write_text
@@ -79,13 +80,12 @@ class PreparedSet:
     def _read(self, path: Path) -> list[Frame]:
         with open_netcdf(path) as data:
             table, attrs = data[["lat", "lon", "wind_kt", "pressure_hpa"]].to_dataframe(), data.attrs
-        load = partial(self._load, path, path.stat().st_mtime_ns)
         return [
             Frame(
                 str(path),
                 attrs["storm"],
                 pd.Timestamp(row.Index, tz="UTC").as_unit("s"),
-                partial(load, index),
+                partial(self._load, path, index),
                 row.lat,
                 row.lon,
                 labels=Labels(row.wind_kt, row.pressure_hpa, attrs["split"], attrs["source"]),
@@ -93,14 +93,8 @@ class PreparedSet:
             for index, row in enumerate(table.itertuples())
         ]
 
-    def _load(self, path: Path, version: int, index: int, window: Window) -> Scene:
+    def _load(self, path: Path, index: int, window: Window) -> Scene:
         require_channels(window, self.manifest.channels)
-        values = _storm_fields(path, version, window.channels)[index]
+        with h5py.File(path) as file:
+            values = np.stack([unpacked(file[name], index) for name in window.channels])
         return Scene(values, self.manifest.grid.north_km, self.manifest.grid.east_km)
-
-
-@lru_cache(maxsize=2)
-def _storm_fields(path: Path, version: int, channels: tuple[str, ...]) -> np.ndarray:
-    """Frames are asked for storm by storm, and opening the file costs more than decoding a frame."""
-    with open_netcdf(path) as data:
-        return np.stack([data[name].to_numpy() for name in channels], axis=1)

@@ -1,0 +1,63 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from stormkin.cyclone.simulation import simulate
+from tests.cyclone.files import write_frame_list
+
+
+@pytest.fixture
+def listed(tmp_path):
+    return write_frame_list(tmp_path, simulate(frames=3))
+
+
+def test_three_formats_tell_the_same(cli, listed, tmp_path):
+    assert cli("cyclone", "estimate", listed, "--out", tmp_path / "out.csv").returncode == 0
+    table = pd.read_csv(tmp_path / "out.csv")
+    rows = json.loads(cli("cyclone", "estimate", listed, "--format", "json").stdout)
+    text = cli("cyclone", "estimate", listed).stdout
+    assert table.valid_time[1] == rows[1]["valid_time"] == "2026-09-01T03:00:00Z"
+    assert list(table.wind_kt) == [row["wind_kt"] for row in rows]
+    assert f"{table.wind_kt.iloc[-1]:.0f}" in next(line for line in text.splitlines() if line.startswith("+24 h"))
+
+
+def test_nothing_usable_is_one_line_and_keeps_the_old_output(cli, listed, tmp_path):
+    for picture in tmp_path.glob("*.png"):
+        picture.unlink()
+    (tmp_path / "out.csv").write_text("old")
+    result = cli("cyclone", "estimate", listed, "--out", tmp_path / "out.csv")
+    assert (result.returncode, result.stdout, (tmp_path / "out.csv").read_text()) == (1, "", "old")
+    assert result.stderr == "stormkin: no usable frame among 3; SIMULATED-0.png is unusable: file not found\n"
+
+
+def test_prepare_and_evaluate(cli, listed, tmp_path):
+    assert "Prepared 3 of 3 frames" in cli("cyclone", "prepare", listed, "--out", tmp_path / "set").stdout
+    assert "truth held" in cli("cyclone", "evaluate", tmp_path / "set").stdout
+
+
+def run_without(modules, *arguments):
+    script = f"import sys; sys.modules.update(dict.fromkeys({modules})); from stormkin.cli.app import main; main()"
+    return subprocess.run([sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True)
+
+
+def test_help_needs_no_heavy_library():
+    assert "estimate" in run_without(["numpy", "pandas"], "cyclone", "--help").stdout
+
+
+def test_the_demo_needs_no_torch_and_says_it_is_simulated(tmp_path):
+    result = run_without(["torch", "onnx"], "demo", "--out", tmp_path)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "SIMULATED" in result.stdout
+    assert Image.open(tmp_path / "simulated-storm.png").width > 800
+
+
+def test_training_without_its_extra_names_it(cli, tmp_path):
+    listed = write_frame_list(tmp_path, simulate(frames=2, storm="A"), simulate(frames=2, storm="B"))
+    cli("cyclone", "prepare", listed, "--out", tmp_path / "set")
+    result = run_without(["torch"], "cyclone", "train", tmp_path / "set", "--out", tmp_path / "model")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert ".[train]" in result.stderr

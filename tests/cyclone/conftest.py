@@ -1,0 +1,14 @@
+import pytest
+
+from stormkin import cyclone
+from stormkin.cyclone.simulation import simulate
+
+
+@pytest.fixture(scope="session")
+def storm():
+    return simulate(frames=20)
+
+
+@pytest.fixture(scope="session")
+def estimates(storm):
+    return cyclone.estimate(storm)
