@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
-from stormkin import cyclone
+from stormkin import cyclone, terminal
 from stormkin.core.cf import write_netcdf
 from stormkin.core.figures import save_figure
 from stormkin.core.storage import PathLike
 from stormkin.cyclone import simulation
 from stormkin.cyclone.plots import storm_figure
 from stormkin.cyclone.summary import summarise
+from stormkin.terminal.plots import precedents_figure
+from stormkin.terminal.simulation import simulate_site
+from stormkin.terminal.summary import summarise_matches
 
 
 def run(out: PathLike = "stormkin-demo") -> str:
     """Write the simulated data and its pictures in the folder `out`, and return an account of the results."""
-    return _cyclone(Path(out))
+    return f"{_cyclone(Path(out))}\n{_terminal(Path(out))}"
 
 
 def _cyclone(folder: Path) -> str:
@@ -23,3 +26,13 @@ def _cyclone(folder: Path) -> str:
     estimates = cyclone.estimate(data)
     save_figure(storm_figure("Simulated storm", estimates, storm.ir[-1].to_numpy(), simulation.GRID), picture)
     return f"A simulated storm ($ stormkin cyclone estimate {data})\n\n{summarise(estimates)}Picture: {picture}\n"
+
+
+def _terminal(folder: Path) -> str:
+    site, picture = folder / "simulated-airport", folder / "simulated-airport.png"
+    index = terminal.open_index(simulate_site(site))
+    matches = terminal.similar(index)
+    save_figure(precedents_figure(index, matches), picture)
+    return (
+        f"A simulated airport ($ stormkin terminal similar {site})\n\n{summarise_matches(matches)}Picture: {picture}\n"
+    )

@@ -28,6 +28,6 @@ def test_mistakes_are_named(tmp_path, text, message):
         load_recipe(CycloneRecipe, tmp_path / "mine.toml")
 
 
-@pytest.mark.parametrize(("job", "limit_mb"), [("cyclone", 25)])
+@pytest.mark.parametrize(("job", "limit_mb"), [("cyclone", 25), ("terminal", 10)])
 def test_shipped_bundles_stay_small(job, limit_mb):
     assert 0 < sum(path.stat().st_size for path in (SHIPPED / job).iterdir()) < limit_mb * 1e6

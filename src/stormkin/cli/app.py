@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 import stormkin
-from stormkin.cli import cyclone
+from stormkin.cli import cyclone, terminal
 from stormkin.cli.shared import command_group
 from stormkin.core.errors import StormkinError
 
 app = command_group("Storm imagery into decisions.")
 app.add_typer(cyclone.app, name="cyclone")
+app.add_typer(terminal.app, name="terminal")
 
 
 def _print_version(wanted: bool) -> None:

@@ -48,3 +48,7 @@ def _cell(value: object) -> str:
     if pd.isna(value):
         return ""
     return f"{value:g}" if isinstance(value, float) else " ".join(str(value).split())
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

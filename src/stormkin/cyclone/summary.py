@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from stormkin.core.output import clock, to_text
+from stormkin.core.output import clock, plural, to_text
 
 RECENT_FRAMES = 4
 MAX_STORMS_IN_FULL = 5
@@ -29,7 +29,9 @@ def _storm(rows: pd.DataFrame, frames: pd.DataFrame) -> str:
     shown = pd.concat([history[history.time < now].tail(RECENT_FRAMES - 1), rows[rows.time == now]])
     table = pd.DataFrame(
         {
-            "": [f"+{row.lead_h} h" if row.lead_h else "latest" * (row.time == now) for row in shown.itertuples()],
+            "": [
+                f"+{row.lead_h} h" if row.lead_h else "latest" if row.time == now else "" for row in shown.itertuples()
+            ],
             "valid (UTC)": shown.valid_time,
             "wind (kt)": shown.wind_kt.round(),
             "90% range": [_range(row.wind_low_kt, row.wind_high_kt) for row in shown.itertuples()],
@@ -37,7 +39,7 @@ def _storm(rows: pd.DataFrame, frames: pd.DataFrame) -> str:
             "category": shown.category,
         }
     )
-    count = f"{len(frames)} frame{'s' * (len(frames) > 1)}"
+    count = plural(len(frames), "frame")
     return f"{peak.storm}: {count}, peak {peak.wind_kt:.0f} kt at {clock(peak.time)} UTC\n{to_text(table)}".rstrip()
 
 

@@ -1,0 +1,249 @@
+"""`stormkin terminal`."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from stormkin.cli.shared import (
+    BundleOption,
+    FormatOption,
+    FromOption,
+    ModelOption,
+    OutOption,
+    RecipeOption,
+    SeedOption,
+    command_group,
+    emit,
+    shown_progress,
+)
+from stormkin.core.errors import StormkinError
+
+if TYPE_CHECKING:
+    from stormkin.terminal.index import Index
+
+app = command_group("Storm scenarios around an airport, and their precedents, from radar.")
+
+SiteArgument = Annotated[Path, typer.Argument(metavar="SITE", help="A folder made by init.")]
+SitesArgument = Annotated[list[Path], typer.Argument(metavar="SITE...", help="Folders made by init.")]
+AtOption = Annotated[str | None, typer.Option(metavar="TIME", help="The moment to ask about.")]
+TimesOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Moments to ask about, one a line.")]
+FramesOption = Annotated[
+    list[Path] | None, typer.Option(metavar="PATH...", help="Ask about the latest of these files, without adding them.")
+]
+MoreFrames = Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")]
+ZoneOption = Annotated[str, typer.Option("--time-zone", metavar="NAME", help="For times written without a zone.")]
+BeforeOption = Annotated[str | None, typer.Option(metavar="DATE", help="Use only frames from before this.")]
+
+
+def _index(site: Path, model: Path | None) -> "Index":
+    from stormkin import terminal
+
+    with shown_progress() as progress:
+        return terminal.open_index(site, model, progress)
+
+
+def _moments(
+    at: str | None, times: Path | None, frames: list[Path] | None, more: list[Path] | None, zone: str
+) -> dict[str, Any]:
+    """An option takes one value, so the other paths after --frames arrive as arguments."""
+    from stormkin.core.times import parse_time
+    from stormkin.terminal import read_times
+
+    if sum(option is not None for option in (at, times, frames or None)) > 1:
+        raise StormkinError("give only one of --at, --times and --frames")
+    if more and not frames:
+        raise StormkinError(f"unexpected argument {more[0]}; put quotes around a time that holds a space")
+    if frames:
+        return {"frames": frames + (more or [])}
+    return {"at": read_times(times, zone) if times else None if at is None else parse_time(at, zone)}
+
+
+@app.command()
+def init(
+    site: Annotated[Path, typer.Argument(metavar="SITE", help="The folder to make or change.")],
+    airport: Annotated[str | None, typer.Option(metavar="ICAO", help="The airport's code.")] = None,
+    lat: Annotated[float | None, typer.Option(help="Degrees north, in place of --airport.")] = None,
+    lon: Annotated[float | None, typer.Option(help="Degrees east, in place of --airport.")] = None,
+    source: Annotated[str | None, typer.Option(metavar="NAME|FILE.toml", help="How to read the pictures.")] = None,
+    above: Annotated[float | None, typer.Option(metavar="DBZ", help="Echo above this blocks. Default: 40.")] = None,
+    share: Annotated[float | None, typer.Option(help="The share of a zone that blocks it. Default: 0.02.")] = None,
+) -> None:
+    """Make a site for one airport, or change its settings."""
+    from stormkin import terminal
+
+    made = terminal.init(site, airport, lat=lat, lon=lon, source=source, above_dbz=above, blocked_share=share)
+    settings = made.settings
+    print(
+        f"{site}: {settings.name} at {settings.lat:.4f}, {settings.lon:.4f}; "
+        f"source {settings.source.name if settings.source else 'not set'}. Zones {', '.join(made.zones.names)} "
+        f"are blocked at {100 * settings.blocked_share:g}% above {settings.above_dbz:g} dBZ."
+    )
+
+
+@app.command()
+def add(
+    site: SiteArgument,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Radar files, or folders of them.")],
+    also: Annotated[list[Path] | None, typer.Option(metavar="SITE", help="Feed this site in the same pass.")] = None,
+    model: ModelOption = None,
+) -> None:
+    """Add radar frames to a site. Adding twice changes nothing."""
+    from stormkin import terminal
+    from stormkin.terminal.summary import summarise_account
+
+    with shown_progress() as progress:
+        accounts = terminal.add([site, *(also or [])], paths, model=model, progress=progress)
+    print("".join(map(summarise_account, accounts)), end="")
+
+
+@app.command()
+def coverage(
+    site: SiteArgument,
+    above: Annotated[float | None, typer.Option(metavar="DBZ", help="Default: the site's threshold.")] = None,
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """The share of each zone under heavy echo, for every frame."""
+    from stormkin import terminal
+    from stormkin.terminal.summary import summarise_coverage
+
+    emit(terminal.coverage(site, above), form, out, summarise_coverage)
+
+
+@app.command()
+def similar(
+    site: SiteArgument,
+    more: MoreFrames = None,
+    at: AtOption = None,
+    times: TimesOption = None,
+    frames: FramesOption = None,
+    before: BeforeOption = None,
+    k: Annotated[int, typer.Option("-k", help="How many matches.")] = 5,
+    min_age: Annotated[float, typer.Option(metavar="HOURS", help="How much older than the query a match is.")] = 24,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw the query beside its matches.")] = None,
+    zone: ZoneOption = "UTC",
+    model: ModelOption = None,
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Find the past moments most like one (by default the latest), and how they went on."""
+    from stormkin import terminal
+    from stormkin.core.times import parse_time
+    from stormkin.terminal.summary import summarise_matches
+
+    moments, index = _moments(at, times, frames, more, zone), _index(site, model)
+    end = None if before is None else parse_time(before, zone)
+    matches = terminal.similar(index, **moments, before=end, k=k, min_age_h=min_age)
+    if plot:
+        from stormkin.core.figures import save_figure
+        from stormkin.terminal.plots import precedents_figure
+
+        save_figure(precedents_figure(index, matches, moments.get("frames")), plot)
+    emit(matches, form, out, summarise_matches)
+
+
+@app.command()
+def outlook(
+    site: SiteArgument,
+    more: MoreFrames = None,
+    at: AtOption = None,
+    times: TimesOption = None,
+    frames: FramesOption = None,
+    zone: ZoneOption = "UTC",
+    model: ModelOption = None,
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """The chance that each zone is blocked 0, 30 and 60 minutes on from a moment (by default the latest)."""
+    from stormkin import terminal
+    from stormkin.terminal.summary import summarise_outlook
+
+    moments = _moments(at, times, frames, more, zone)
+    emit(terminal.outlook(_index(site, model), **moments), form, out, summarise_outlook)
+
+
+@app.command()
+def classify(
+    site: SiteArgument,
+    more: MoreFrames = None,
+    at: AtOption = None,
+    times: TimesOption = None,
+    frames: FramesOption = None,
+    zone: ZoneOption = "UTC",
+    model: ModelOption = None,
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Class every frame, or those asked for, as mild, moderate or severe, or by the site's own labels."""
+    from stormkin import terminal
+    from stormkin.terminal.summary import summarise_classes
+
+    moments = _moments(at, times, frames, more, zone)
+    emit(terminal.classify(_index(site, model), **moments), form, out, summarise_classes)
+
+
+@app.command()
+def label(
+    site: SiteArgument,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE.csv]", help="Columns: class, and time or start and end.")
+    ] = None,
+    zone: ZoneOption = "UTC",
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Import labels for times or intervals. With no file, list the site's labels."""
+    from stormkin import terminal
+    from stormkin.terminal.summary import summarise_labels
+
+    table = terminal.label(site, file, zone=zone) if file else terminal.labels(site)
+    emit(table, form, out, partial(summarise_labels, terminal.open_site(site).archive.times()))
+
+
+@app.command()
+def finetune(site: SiteArgument, model: ModelOption = None, form: FormatOption = None, out: OutOption = None) -> None:
+    """Fit the classes to the site's labels, and report accuracy on days held out."""
+    from stormkin import terminal
+
+    emit(terminal.finetune(_index(site, model)), form, out)
+
+
+@app.command()
+def train(
+    sites: SitesArgument,
+    out: BundleOption,
+    recipe: RecipeOption = None,
+    before: BeforeOption = None,
+    start_from: FromOption = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Default: the recipe's.")] = None,
+    seed: SeedOption = None,
+) -> None:
+    """Train a model bundle on sites' own archives, with no labels. After a kill, the same command resumes."""
+    from stormkin import terminal
+
+    with shown_progress() as progress:
+        bundle = terminal.train(
+            list(sites), out, recipe, before=before, start_from=start_from, steps=steps, seed=seed, progress=progress
+        )
+    print(f"Wrote {out}, trained on {bundle.card.training['stormy_frames']} stormy frames.")
+
+
+@app.command()
+def evaluate(
+    sites: SitesArgument,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="Queries start here; earlier days are the library.")
+    ] = None,
+    model: ModelOption = None,
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Score precedents and the outlook beside persistence, zone coverage and pixel PCA."""
+    from stormkin import terminal
+    from stormkin.terminal.summary import summarise_scores
+
+    with shown_progress() as progress:
+        table = terminal.evaluate(list(sites), start=start, model=model, progress=progress)
+    emit(table, form, out, summarise_scores)

@@ -1,0 +1,107 @@
+"""The terminal bundle: what its encoder sees, its recipe and card, and running it."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from stormkin.core import reflectivity
+from stormkin.core.grid import Grid
+from stormkin.core.storage import PathLike
+from stormkin.models.bundle import Bundle, Card, load_bundle
+from stormkin.models.recipe import Recipe
+
+SITE_GRID = Grid(size_px=256, km_per_px=1)
+INPUT_GRID = Grid(size_px=64, km_per_px=4)
+MAP_GRID = Grid(size_px=32, km_per_px=8)
+HISTORY_AGES_MIN = (0, 10, 20, 30)
+FORECAST_LEADS_MIN = (30, 60)
+LEVELS_DBZ = (20, 30, 35, 40, 45, 50)
+CELLS_PER_BLOCK = 16
+SEEN, STRENGTH, ABOVE = 0, 1, slice(2, None)
+ZONE_BLOCK = 12
+
+
+class TerminalRecipe(Recipe):
+    """Every setting is explained in recipes/terminal/default.toml."""
+
+    JOB: ClassVar[str] = "terminal"
+
+    width: int = Field(ge=8, multiple_of=8)
+    steps: int = Field(ge=1)
+    batch_frames: int = Field(ge=2)
+    learning_rate: float = Field(gt=0)
+    weight_decay: float = Field(ge=0)
+    temperature: float = Field(gt=0)
+    contrastive_weight: float = Field(ge=0)
+
+
+class TerminalCard(Card):
+    JOB: ClassVar[str] = "terminal"
+
+    job: str = JOB
+    recipe: TerminalRecipe
+    embedding_size: int
+
+
+TerminalBundle = Bundle[TerminalCard]
+Model = PathLike | TerminalBundle | None
+
+
+def load_model(model: Model = None) -> TerminalBundle:
+    """The terminal bundle in a folder, or the shipped one."""
+    return load_bundle(TerminalCard, model)
+
+
+def block_counts(codes: np.ndarray) -> np.ndarray:
+    """A 1 km frame as `[channel, row, column]` sums over 4 km blocks, in which a 1 km core still counts.
+
+    The channels are cells seen, echo strength (0 to 15 a cell), and cells above each of `LEVELS_DBZ`.
+    """
+    # All eight sums fit in the bytes of one integer, so one pass adds them all.
+    packed = _packed_contributions().take(codes)
+    packed = packed[0::2] + packed[1::2]
+    packed = packed[0::2] + packed[1::2]
+    packed = packed[:, 0::2] + packed[:, 1::2]
+    packed = packed[:, 0::2] + packed[:, 1::2]
+    return np.ascontiguousarray(packed.view("uint8").reshape(*packed.shape, 8).transpose(2, 0, 1))
+
+
+@cache
+def _packed_contributions() -> np.ndarray:
+    dbz = reflectivity.to_dbz(np.arange(256))
+    strength = np.nan_to_num(np.round((dbz - 12) / 3)).clip(0, 15) * (dbz >= 15)
+    channels = [np.isfinite(dbz), strength, *(dbz > level for level in LEVELS_DBZ)]
+    return np.stack(channels, axis=1).astype("uint8").view("uint64")[:, 0]
+
+
+def block_mean(masks: np.ndarray, grid: Grid) -> np.ndarray:
+    """Fine `[zone, row, column]` masks as the share of each of a coarser grid's cells that they cover."""
+    factor = masks.shape[-1] // grid.size_px
+    return masks.reshape(-1, grid.size_px, factor, grid.size_px, factor).mean(axis=(2, 4), dtype="float32")
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """What the head needs to turn its maps into the chance that each of a site's zones is blocked."""
+
+    cover: np.ndarray
+    above_dbz: float
+    blocked_share: float
+
+    def __call__(self, bundle: TerminalBundle, maps: np.ndarray) -> np.ndarray:
+        """`[lead, zone]` probabilities."""
+        count = len(self.cover)
+        levels = np.array([np.interp(self.above_dbz, LEVELS_DBZ, row) for row in np.eye(len(LEVELS_DBZ))])
+        blocks = [
+            bundle.head(
+                maps=maps,
+                cover=self.cover[np.arange(start, start + ZONE_BLOCK) % count],
+                levels=levels,
+                blocked_share=np.full(ZONE_BLOCK, self.blocked_share),
+            )["probability"][0]
+            for start in range(0, count, ZONE_BLOCK)
+        ]
+        return np.hstack(blocks)[:, :count]

@@ -1,0 +1,108 @@
+"""How bad is this? By a coverage rule, or by an output layer fitted to a site's own labels."""
+
+import numpy as np
+import pandas as pd
+
+from stormkin.core.errors import StormkinError
+from stormkin.core.softmax import OutputLayer, balanced_accuracy, fit_output_layer
+from stormkin.core.storage import Document, read_stored, write_text
+from stormkin.models.terminal import Model
+from stormkin.terminal.archive import DAY_S
+from stormkin.terminal.index import Index, cache_key, open_index
+from stormkin.terminal.labelling import frame_labels, labels
+from stormkin.terminal.queries import Times, at_seconds, resolve
+from stormkin.terminal.readers import Paths
+from stormkin.terminal.site import SiteLike
+from stormkin.terminal.zones import FIELD
+
+RULE_CLASSES = ("mild", "moderate", "severe")
+SEVERE_ZONES = 3
+UNKNOWN = "unknown"
+MAX_CLASSES = 50
+FOLDS = 5
+CLASSIFIER = "classifier.json"
+
+
+class Classifier(Document):
+    format_version: int = 1
+    features_key: str
+    layer: OutputLayer
+
+
+def classify(
+    site: SiteLike | Index, at: Times = None, *, frames: Paths | None = None, model: Model = None
+) -> pd.DataFrame:
+    """`time, class, method` for every frame, or for the times or frames given.
+
+    Once the site is fine-tuned the classes are its own, each with a `probability_<class>` column.
+    """
+    index = open_index(site, model)
+    queries = at_seconds(index, index.times_s) if at is None and frames is None else resolve(index, at, frames)
+    names, path = index.site.zones.names, index.site.folder / CLASSIFIER
+    table = pd.DataFrame({"time": queries.times, "class": by_rule(index.flags(queries.rows), names), "method": "rule"})
+    if path.exists():
+        classifier = read_stored(Classifier, path)
+        if classifier.features_key != cache_key(index.site, index.bundle):
+            raise StormkinError("the model, zones or thresholds have changed since fine-tuning; run finetune again")
+        seen, inputs = _well_seen(index, queries.rows), features(index, queries.rows)
+        table["class"], table["method"] = np.where(seen, classifier.layer.predict(inputs), UNKNOWN), "fine-tuned"
+        for name, chance in zip(classifier.layer.classes, classifier.layer.probabilities(inputs).T, strict=True):
+            table[f"probability_{name}"] = np.where(seen, chance.round(3), np.nan)
+    return table.assign(frame_time=queries.frame_times, status=queries.statuses(names))
+
+
+def by_rule(blocked: np.ndarray, zone_names: tuple[str, ...]) -> np.ndarray:
+    """Severe if the field or three zones are blocked, moderate if any is, else mild.
+
+    It is unknown if the zones that were not seen could change that.
+    """
+
+    def severity(flags: np.ndarray) -> np.ndarray:
+        on_field = flags[:, [name.casefold() == FIELD for name in zone_names]].any(axis=1)
+        return np.where(on_field | (flags.sum(axis=1) >= SEVERE_ZONES), 2, flags.any(axis=1))
+
+    least, most = severity(blocked == 1), severity(blocked != 0)
+    return np.where(least == most, np.array(RULE_CLASSES, object)[least], UNKNOWN)
+
+
+def features(index: Index, rows: np.ndarray) -> np.ndarray:
+    """The embedding, and each zone's present and expected blockage, by zone and ranked whichever zone it is."""
+    limit = index.site.settings.blocked_share
+    by_zone = np.concatenate([np.tanh(np.log(rows["shares"] / limit + 0.2))[:, None], 3 * rows["outlook"]], axis=1)
+    by_zone = np.nan_to_num(by_zone)
+    ranked = np.sort(by_zone, axis=2)[..., -4:]
+    return np.hstack([np.nan_to_num(rows["embedding"]), *by_zone.swapaxes(0, 1), *ranked.swapaxes(0, 1)])
+
+
+def _well_seen(index: Index, rows: np.ndarray) -> np.ndarray:
+    """Frames that show every zone which this site's radar usually shows."""
+    usually_seen = np.isfinite(index.rows["shares"]).mean(axis=0) > 0.5
+    seen = np.isfinite(rows["shares"])
+    return seen[:, usually_seen].all(axis=1) & seen.any(axis=1)
+
+
+def finetune(site: SiteLike | Index, *, model: Model = None) -> pd.DataFrame:
+    """Fit a new output layer to the site's labels, with the encoder frozen, and keep it for `classify`.
+
+    Returns the accuracy for each class and overall, each frame judged by a layer that never saw its day.
+    """
+    index = open_index(site, model)
+    classes = frame_labels(labels(index.site), index.times_s, index.step_s)
+    used = (classes != "") & _well_seen(index, index.rows)
+    inputs, true, days = features(index, index.rows[used]), classes[used], index.times_s[used] // DAY_S
+    if not 2 <= len(set(true)) <= MAX_CLASSES:
+        raise StormkinError(
+            f"the site's labelled frames have {len(set(true))} classes, and fine-tuning needs from 2 to {MAX_CLASSES}; "
+            "see stormkin terminal label"
+        )
+    if len(set(days)) < 2:
+        raise StormkinError("all the labels are on one day, so no accuracy can be measured; label a second day")
+    fold, said = np.unique(days, return_inverse=True)[1] % FOLDS, np.empty_like(true)
+    for held_out in (fold == k for k in np.unique(fold)):
+        said[held_out] = fit_output_layer(inputs[~held_out], true[~held_out]).predict(inputs[held_out])
+    classifier = Classifier(features_key=cache_key(index.site, index.bundle), layer=fit_output_layer(inputs, true))
+    write_text(index.site.folder / CLASSIFIER, classifier.model_dump_json())
+    groups = [(name, true == name) for name in classifier.layer.classes] + [("(all)", np.ones(len(true), bool))]
+    rows = [(name, part.sum(), len(set(days[part])), (said == true)[part].mean()) for name, part in groups]
+    rows.append(("(balanced)", len(true), len(set(days)), balanced_accuracy(true, said)))
+    return pd.DataFrame(rows, columns=["class", "frames", "days", "held_out_accuracy"]).round(3)

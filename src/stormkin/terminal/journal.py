@@ -1,0 +1,33 @@
+"""The SQLite file in which a site keeps what its users enter."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from stormkin.core.errors import StormkinError
+from stormkin.core.storage import check_version
+from stormkin.terminal.site import Site
+
+SCHEMA_VERSION = 1
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS labels ("
+    "id INTEGER PRIMARY KEY AUTOINCREMENT, start_s INTEGER NOT NULL, end_s INTEGER NOT NULL, class TEXT NOT NULL, "
+    "UNIQUE (start_s, end_s))",
+)
+
+
+@contextmanager
+def transaction(site: Site) -> Iterator[sqlite3.Connection]:
+    """Everything in the block is stored, or nothing is. Other writers wait their turn."""
+    path = site.folder / "journal.sqlite"
+    try:
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            check_version(version, SCHEMA_VERSION, path)
+            if version == 0:
+                for statement in (*_SCHEMA, f"PRAGMA user_version = {SCHEMA_VERSION}"):
+                    database.execute(statement)
+            yield database
+    except sqlite3.DatabaseError as error:
+        raise StormkinError(f"{path}: {error}") from error

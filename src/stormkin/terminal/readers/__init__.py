@@ -1,0 +1,44 @@
+"""From whatever a user has to scans. Nothing after this package knows a file format."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from stormkin.core.errors import StormkinError
+from stormkin.core.pictures import PICTURE_SUFFIXES
+from stormkin.core.storage import PathLike, visible_files
+from stormkin.terminal.readers.contract import Scan
+from stormkin.terminal.readers.picture import PictureReader
+from stormkin.terminal.source import Source, source_names
+
+Paths = PathLike | Iterable[PathLike]
+
+
+def list_scans(paths: Paths, source: Source | None) -> tuple[list[Scan], dict[str, str]]:
+    """The scans in files and folders, oldest first, and the reason for each file that gave none."""
+    pictures = PictureReader(source) if source else None
+    scans, unreadable = [], {}
+    for path in radar_files(paths):
+        try:
+            if pictures is None:
+                raise StormkinError(
+                    f"pictures need a source; run init again with --source ({', '.join(source_names())} or a file)"
+                )
+            scans += pictures.scans(path)
+        except StormkinError as error:
+            unreadable[str(path)] = str(error)
+    return sorted(scans, key=lambda scan: (scan.time, scan.origin)), unreadable
+
+
+def radar_files(paths: Paths) -> list[Path]:
+    """A folder's stray files, such as notes and thumbnail stores, are passed over."""
+    files = []
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        if not path.exists():
+            raise StormkinError(f"{path} does not exist")
+        files += (
+            [file for file in visible_files(path) if file.suffix.lower() in PICTURE_SUFFIXES]
+            if path.is_dir()
+            else [path]
+        )
+    return list(dict.fromkeys(files))

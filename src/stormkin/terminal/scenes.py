@@ -1,0 +1,63 @@
+"""What is worked out once for each frame: its zones' coverage, its embedding and its outlook."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stormkin.core.parallel import parallel_map
+from stormkin.models.terminal import FORECAST_LEADS_MIN, MAP_GRID, Pooling, TerminalBundle, block_counts, block_mean
+from stormkin.terminal.archive import unpack
+from stormkin.terminal.site import Site
+
+
+@dataclass(frozen=True)
+class Describer:
+    """Describes frames for one site's zones and thresholds, with one model."""
+
+    site: Site
+    bundle: TerminalBundle
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        zones = len(self.site.zones.names)
+        return np.dtype(
+            [
+                ("time_s", "i8"),
+                ("signature", "u8"),  # Of the frames that went in, so that a stale row can be told.
+                ("storm_km2", "f4"),
+                ("shares", "f4", (zones,)),
+                ("outlook", "f4", (len(FORECAST_LEADS_MIN), zones)),
+                ("motion_km_h", "f4", (2,)),
+                ("embedding", "f4", (self.bundle.card.embedding_size,)),
+            ],
+            align=True,
+        )
+
+    @cached_property
+    def _pooling(self) -> Pooling:
+        settings = self.site.settings
+        return Pooling(block_mean(self.site.zones.masks, MAP_GRID), settings.above_dbz, settings.blocked_share)
+
+    def describe(self, times_s: np.ndarray, chunks: Iterable[bytes], history: np.ndarray) -> np.ndarray:
+        """One row for each row of `history`, which indexes the packed frames in `chunks` and their times."""
+        settings, zones, pooling, encoder = self.site.settings, self.site.zones, self._pooling, self.bundle.encoder
+
+        def reduce(chunk: bytes) -> tuple[np.ndarray, np.ndarray, float]:
+            codes = unpack(chunk)
+            return block_counts(codes), *zones.measure(codes, settings.above_dbz, settings.blocked_share)
+
+        reduced = list(parallel_map(reduce, chunks))
+        absent = np.zeros_like(reduced[0][0])
+
+        def row(slots: np.ndarray) -> tuple[object, ...]:
+            _, shares, storm_km2 = reduced[slots[0]]
+            counts = np.stack([reduced[slot][0] if slot >= 0 else absent for slot in slots])
+            age_min = np.where(slots < 0, 0, times_s[slots[0]] - times_s[slots]) / 60
+            seen = encoder(counts=counts[None], age_min=age_min[None])
+            outlook = np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"]))
+            motion_km_h = seen["motion_km_h"][0] if age_min.any() else np.nan
+            return times_s[slots[0]], 0, storm_km2, shares, outlook, motion_km_h, seen["embedding"][0]
+
+        return np.array(list(parallel_map(row, history)), self.dtype)

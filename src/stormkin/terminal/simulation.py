@@ -1,0 +1,49 @@
+"""Simulated storms around a made-up airport, for the demo and the tests. They never back a claim of accuracy."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from stormkin.core import reflectivity
+from stormkin.core.storage import PathLike
+from stormkin.models.terminal import SITE_GRID
+from stormkin.terminal.archive import day_of, pack
+from stormkin.terminal.site import Site, init
+
+FIRST_DAY = pd.Timestamp("2026-06-01T12:00Z")
+HOURS_A_DAY = 6
+
+
+def simulate_day(day: int, step_min: int = 10, seed: int = 0) -> Iterator[tuple[pd.Timestamp, np.ndarray]]:
+    """An afternoon in which a broken line of cells crosses from the west: times, and dBZ on the site grid."""
+    random, cells = np.random.default_rng([seed, day]), 90
+    heading, speed_km_h = np.radians(random.normal(80, 18)), random.uniform(32, 48)
+    forward = np.array([np.cos(heading), np.sin(heading)])
+    along_km = random.normal(random.uniform(-35, 35), 45, cells)
+    overhead_km = along_km[:, None] * [-forward[1], forward[0]] + random.normal(0, 9, (cells, 1)) * forward
+    peak_h, life_h = random.uniform(0.5, HOURS_A_DAY, cells), random.uniform(0.5, 1.1, cells)
+    peak_z, radius_km = 10 ** random.uniform(4.0, 5.4, cells), random.uniform(2, 4, (cells, 1))
+    for minutes in range(0, 60 * HOURS_A_DAY + 1, step_min):
+        hours = minutes / 60
+        north_km, east_km = (overhead_km + (hours - HOURS_A_DAY / 2) * speed_km_h * forward).T[..., None]
+        strength = peak_z * np.exp(-(((hours - peak_h) / life_h) ** 2) * 2)
+        # Each cell is a core and a wide, weak shield; both are products of a row and a column profile.
+        z = sum(
+            (weight * strength * np.exp(-(((SITE_GRID.north_km - north_km) / size_km) ** 2)).T)
+            @ np.exp(-(((SITE_GRID.east_km - east_km) / size_km) ** 2))
+            for weight, size_km in ((1, radius_km), (0.012, 3.2 * radius_km))
+        )
+        dbz = 10 * np.log10(z + 1e-3)
+        yield FIRST_DAY + pd.Timedelta(days=day, minutes=minutes), np.where(dbz < 15, reflectivity.OFFSET_DBZ, dbz)
+
+
+def simulate_site(folder: PathLike, days: int = 14, step_min: int = 10, seed: int = 0) -> Site:
+    """A site named SIMULATED, whose last day stops as the line nears the field."""
+    site = init(folder, lat=0.0, lon=0.0, name="SIMULATED")
+    for day in range(days):
+        frames = list(simulate_day(day, step_min, seed))
+        kept = frames[: len(frames) * 2 // 5] if day == days - 1 else frames
+        chunks = {int(time.timestamp()): pack(reflectivity.to_codes(dbz)) for time, dbz in kept}
+        site.archive.add(day_of(min(chunks)), chunks)
+    return site

@@ -1,0 +1,107 @@
+"""A site: the folder that holds one airport's settings, radar archive and journal."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from stormkin.core.errors import StormkinError
+from stormkin.core.storage import Document, PathLike, checked, read_stored, sole_writer, write_text
+from stormkin.models.terminal import LEVELS_DBZ
+from stormkin.terminal.archive import Archive
+from stormkin.terminal.readers.picture import picture_geometry
+from stormkin.terminal.regrid import require_inside
+from stormkin.terminal.source import Source, load_source
+from stormkin.terminal.zones import Zones, default_zones
+
+SETTINGS = "site.json"
+
+
+class Settings(Document):
+    format_version: int = 1
+    name: str
+    lat: float = Field(ge=-89, le=89)
+    lon: float = Field(ge=-180, le=360)
+    time_zone: str = "UTC"
+    above_dbz: float = Field(40, ge=LEVELS_DBZ[0], le=LEVELS_DBZ[-1])
+    blocked_share: float = Field(0.02, gt=0, lt=1)
+    source: Source | None = None
+
+
+@dataclass(frozen=True)
+class Site:
+    folder: Path
+    settings: Settings
+
+    @cached_property
+    def archive(self) -> Archive:
+        return Archive(self.folder / "archive", self.settings.lat, self.settings.lon)
+
+    @cached_property
+    def zones(self) -> Zones:
+        return default_zones()
+
+
+SiteLike = PathLike | Site
+
+
+def open_site(site: SiteLike) -> Site:
+    if isinstance(site, Site):
+        return site
+    if not (Path(site) / SETTINGS).is_file():
+        raise StormkinError(f"{site} is not a site; make one with stormkin terminal init")
+    return Site(Path(site), read_stored(Settings, Path(site) / SETTINGS))
+
+
+def open_sites(sites: SiteLike | list[SiteLike]) -> list[Site]:
+    return [open_site(site) for site in (sites if isinstance(sites, list | tuple) else [sites])]
+
+
+def init(
+    site: PathLike,
+    airport: str | None = None,
+    *,
+    lat: float | None = None,
+    lon: float | None = None,
+    name: str | None = None,
+    source: PathLike | Source | None = None,
+    above_dbz: float | None = None,
+    blocked_share: float | None = None,
+) -> Site:
+    """Make a site for an airport code, or for a position. On an existing site, change just the settings given.
+
+    A zone is blocked when at least `blocked_share` (default 0.02) of it is above `above_dbz` (default 40).
+    """
+    folder = Path(site)
+    existing = open_site(folder) if (folder / SETTINGS).exists() else None
+    given = {"name": name, "lat": lat, "lon": lon, "above_dbz": above_dbz, "blocked_share": blocked_share}
+    fields = existing.settings.model_dump() if existing else {"name": folder.resolve().name}
+    if (airport and (lat, lon) != (None, None)) or (lat is None) != (lon is None):
+        raise StormkinError("give either --airport, or both --lat and --lon")
+    fields |= _airport(airport) if airport else {}
+    fields |= {key: value for key, value in given.items() if value is not None}
+    fields |= {"source": load_source(source)} if source else {}
+    if "lat" not in fields:
+        raise StormkinError("a new site needs --airport, or --lat and --lon")
+    settings = checked(Settings, fields, f"site {folder}")
+    if settings.source and settings.source.bounds:
+        size_px = settings.source.size_px or (settings.source.crop.right or 10**5, settings.source.crop.bottom or 10**5)
+        require_inside(picture_geometry(settings.source, size_px), settings.lat, settings.lon)
+    with sole_writer(folder, wait_s=60):
+        moved = existing and (existing.settings.lat, existing.settings.lon) != (settings.lat, settings.lon)
+        if existing and moved and existing.archive.days():
+            raise StormkinError(f"{folder} holds frames for {existing.settings.name}; another airport needs a new site")
+        write_text(folder / SETTINGS, settings.model_dump_json(indent=1) + "\n")
+    return Site(folder, settings)
+
+
+def _airport(code: str) -> dict[str, Any]:
+    import airportsdata
+
+    code = code.strip().upper()
+    found = airportsdata.load("IATA" if len(code) == 3 else "ICAO").get(code)
+    if found is None:
+        raise StormkinError(f"no airport has the code {code!r}; give its ICAO code, or --lat and --lon")
+    return {"name": found["icao"], "lat": found["lat"], "lon": found["lon"], "time_zone": found["tz"]}

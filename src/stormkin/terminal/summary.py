@@ -1,0 +1,120 @@
+"""Results as short texts for a person."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from stormkin.core.output import clock, plural, to_text
+from stormkin.terminal.ingest import Account
+from stormkin.terminal.labelling import frame_labels
+from stormkin.terminal.timing import usual_step_s
+
+SHOWN = 12
+ADVISORY = "Advisory guidance: it does not replace official forecasts or procedures.\n"
+
+
+def summarise_account(account: Account) -> str:
+    gaps = account.gaps
+    lines = [
+        f"{account.site}: {plural(account.added, 'frame')} added, {plural(len(gaps), 'gap')}, "
+        f"{plural(account.duplicates, 'duplicate')}, {plural(len(account.unreadable), 'unreadable file')}, "
+        f"{plural(len(account.unknown_colours), 'unknown colour')}"
+    ]
+    for gap in gaps.nlargest(3, "missing_frames").itertuples():
+        lines.append(
+            f"  gap of {plural(gap.missing_frames, 'frame')} from {clock(gap.after)} to {clock(gap.before)} UTC"
+        )
+    lines += [f"  {file}: {cause}" for file, cause in list(account.unreadable.items())[:SHOWN]]
+    if rest := Counter(list(account.unreadable.values())[SHOWN:]):
+        lines += [f"  and {count} more: {cause}" for cause, count in rest.most_common(3)]
+    if account.unknown_colours:
+        colours = ", ".join(f"{colour} ({count} px)" for colour, count in account.unknown_colours.most_common(6))
+        lines.append(f"  colours not in the source file, never read as clear sky: {colours}")
+    return "\n".join(lines) + "\n"
+
+
+def _latest(table: pd.DataFrame, count: int) -> tuple[list[pd.DataFrame], str]:
+    times = table.time.drop_duplicates()
+    note = f"The last {count} of {len(times)} times; --format csv gives them all.\n" if len(times) > count else ""
+    return [rows for _, rows in table[table.time.isin(times.tail(count))].groupby("time")], note
+
+
+def _heading(row: pd.Series) -> str:
+    older = f" (frame of {row.frame_time:%H:%M})" if pd.notna(row.frame_time) and row.frame_time != row.time else ""
+    return f"{clock(row.time)} UTC{older}{'' if row.status == 'ok' else f', {row.status}'}"
+
+
+def summarise_matches(matches: pd.DataFrame) -> str:
+    queries, note = _latest(matches, SHOWN)
+    return "\n".join(map(_matches, queries)) + note + ADVISORY
+
+
+def _matches(rows: pd.DataFrame) -> str:
+    first = rows.iloc[0]
+    span = (
+        f"{first.library_start:%Y-%m-%d} to {first.library_end:%Y-%m-%d}" if pd.notna(first.library_start) else "empty"
+    )
+    library = (
+        f"Library: {span}, {plural(first.library_storm_days, 'storm day')}; "
+        f"matches from {plural(first.matched_days, 'different day')}.\n"
+    )
+    if pd.isna(first.match_time):
+        return f"{_heading(first)}: {first.grade}\n{library}"
+    names = {"rank": "", "match_time": "match (UTC)", "grade": "grade", "blocked_now": "blocked then"}
+    names |= {"blocked_30min": "30 min later", "blocked_60min": "60 min later"}
+    table = to_text(rows[list(names)].rename(columns=names))
+    return f"{_heading(first)}, blocked: {first.query_blocked}\n{table}{library}"
+
+
+def _percent_by_zone(rows: pd.DataFrame, index: str, values: str) -> pd.DataFrame:
+    table = rows.pivot(index=index, columns="zone", values=values)[rows.zone.unique()]
+    return table.map(lambda share: "?" if pd.isna(share) else f"{share:.0%}")
+
+
+def summarise_outlook(outlook: pd.DataFrame) -> str:
+    def one(rows: pd.DataFrame) -> str:
+        table = _percent_by_zone(rows, "lead_min", "probability")
+        table.insert(0, "", [f"+{lead} min" if lead else "now" for lead in table.index])
+        return f"{_heading(rows.iloc[0])}: chance that each zone is blocked\n{to_text(table)}"
+
+    queries, note = _latest(outlook, SHOWN)
+    return "\n".join(map(one, queries)) + note + ADVISORY
+
+
+def summarise_coverage(coverage: pd.DataFrame) -> str:
+    frames, note = _latest(coverage, SHOWN)
+    table = _percent_by_zone(pd.concat(frames), "time", "share")
+    table.insert(0, "time (UTC)", table.index)
+    blocked = coverage.groupby("zone", sort=False).blocked.sum()
+    return f"{to_text(table)}{note}Frames blocked: {', '.join(f'{zone} {count}' for zone, count in blocked.items())}\n"
+
+
+def summarise_classes(classes: pd.DataFrame) -> str:
+    rows, note = _latest(classes, SHOWN)
+    counts = ", ".join(f"{name} {count}" for name, count in classes["class"].value_counts().items())
+    how = {
+        "rule": "By rule: severe if the field or three zones are blocked, moderate if any is, else mild.",
+        "fine-tuned": "By the output layer fine-tuned on this site's labels.",
+    }[classes.method.iloc[0]]
+    shown = pd.concat(rows).drop(columns=["method", "frame_time"])
+    return f"{to_text(shown.assign(status=shown.status.replace('ok', '')))}{note}In all: {counts}. {how}\n"
+
+
+def summarise_scores(scores: pd.DataFrame) -> str:
+    def span(name: str) -> list[str]:
+        ends = zip(scores[f"{name}_low"], scores[f"{name}_high"], strict=True)
+        return ["" if pd.isna(low) else f"{low:.2f} to {high:.2f}" for low, high in ends]
+
+    table = {"method": scores.method, "lead (min)": scores.lead_min, "Brier skill": scores.brier_skill.round(2)}
+    table |= {"90% interval": span("skill"), "margin over zone coverage": span("margin"), "FSS": scores.fss.round(2)}
+    first = scores.iloc[0]
+    heading = f"{first.queries} queries on {plural(first.days, 'day')} from {first.queries_from:%Y-%m-%d}"
+    return f"{heading}\n{to_text(pd.DataFrame(table))}"
+
+
+def summarise_labels(times_s: np.ndarray, labels: pd.DataFrame) -> str:
+    """How many of the archive's frames each class reaches, which shows up a wrong date or time zone."""
+    reached = Counter(frame_labels(labels, times_s, usual_step_s(times_s)))
+    table = labels.groupby("class").size().reset_index(name="labels")
+    return to_text(table.assign(frames=[reached[name] for name in table["class"]]))

@@ -1,0 +1,35 @@
+"""Finding frames by time. Arrays of times are sorted whole seconds since 1970."""
+
+import numpy as np
+
+from stormkin.models.history import pick_history
+from stormkin.models.terminal import HISTORY_AGES_MIN
+
+
+def usual_step_s(times_s: np.ndarray) -> float:
+    """The feed's own interval, from 1 to 15 minutes. The lower quartile is not lengthened by gaps."""
+    step_s = np.percentile(np.diff(times_s), 25, method="lower") if len(times_s) > 1 else np.inf
+    return float(np.clip(step_s, 60, 900))
+
+
+def nearest(times_s: np.ndarray, wanted_s: np.ndarray, tolerance_s: float) -> np.ndarray:
+    """The index of the frame nearest each wanted time, or -1 if none is within the tolerance."""
+    if not len(times_s):
+        return np.full(np.shape(wanted_s), -1)
+    after = np.searchsorted(times_s, wanted_s).clip(max=len(times_s) - 1)
+    before = (after - 1).clip(0)
+    best = np.where(np.abs(times_s[before] - wanted_s) <= np.abs(times_s[after] - wanted_s), before, after)
+    return np.where(np.abs(times_s[best] - wanted_s) <= tolerance_s, best, -1)
+
+
+def current(times_s: np.ndarray, wanted_s: np.ndarray, step_s: float) -> np.ndarray:
+    """The index of the latest frame at each wanted time, or -1 if that is over a step and a half old."""
+    if not len(times_s):
+        return np.full(np.shape(wanted_s), -1)
+    latest = np.searchsorted(times_s, wanted_s, side="right") - 1
+    return np.where((latest >= 0) & (wanted_s - times_s[latest] < 1.5 * step_s), latest, -1)
+
+
+def recent_frames(times_s: np.ndarray) -> np.ndarray:
+    """`[frame, slot]`: the frame itself and those that the encoder sees with it, or -1."""
+    return pick_history(times_s, [60 * age_min for age_min in HISTORY_AGES_MIN])
