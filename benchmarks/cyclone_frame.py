@@ -24,7 +24,9 @@ def main() -> None:
     times = timeline(frames)
 
     def ours() -> None:
-        run_head(bundle, np.stack([*earlier, embed(bundle, fields[-1], frames[-1].lat)]), times)
+        run_head(
+            bundle.head, bundle.card.recipe, np.stack([*earlier, embed(bundle, fields[-1], frames[-1].lat)]), times
+        )
 
     with torch.inference_mode():
         report(

@@ -1,5 +1,8 @@
 """Generated files in the true layouts."""
 
+import pickle
+
+import h5py
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -54,3 +57,16 @@ def write_frame_list(folder, *storms, **columns):
     listed = pd.concat(tables).assign(km_per_px=5.0, calibration="calibration.csv", **columns)
     listed.to_csv(folder / "frames.csv", index=False)
     return folder / "frames.csv"
+
+
+def write_tcir(path, matrix, info):
+    """`info` as pandas stores a "fixed" table: numbers in one block, and text pickled in another."""
+    numbers, text = info.select_dtypes("number"), info.select_dtypes(exclude="number")
+    with h5py.File(path, "w") as file:
+        file.create_dataset("matrix", (len(info), 201, 201, 4), "float32", matrix, chunks=(1, 201, 201, 4))
+        group = file.create_group("info")
+        group["block0_items"], group["block0_values"] = np.array(numbers.columns, "S"), numbers.to_numpy(float)
+        group["block1_items"] = np.array(text.columns, "S")
+        pickled = pickle.dumps(np.asfortranarray(text.to_numpy(object)), protocol=4)
+        group.create_dataset("block1_values", (1,), h5py.vlen_dtype("uint8"))[0] = np.frombuffer(pickled, "uint8")
+    return path

@@ -52,3 +52,28 @@ def test_a_quarter_turn_keeps_the_prototype_and_turns_the_centre():
     north, east = centre[0].tolist()
     torch.testing.assert_close(turned, embedding, atol=1e-3, rtol=1e-3)
     assert turned_centre[0].tolist() == pytest.approx([east, -north], abs=0.05)
+
+
+def test_n_pair_against_a_hand_calculation():
+    # The first two share a class, so each has one rival, at a cosine of 0; the third has two.
+    points = tensor([[1.0, 0], [1, 0], [0, 1]])
+    expected = (2 * math.log(1 + math.exp(-2)) + math.log(1 + 2 * math.exp(-2))) / 3
+    assert losses.n_pair(points, points, tensor([4, 4, 9]), scale=2).item() == pytest.approx(expected)
+
+
+def test_log_ratio_against_a_hand_calculation():
+    # Distances of 5 and 1, for gaps of 20 and 10 kt.
+    loss = losses.log_ratio(
+        tensor([[0.0, 0]]), tensor([50.0]), tensor([[3.0, 4], [0, 1], [7, 7]]), tensor([70.0, 40, 50])
+    )
+    assert loss.item() == pytest.approx((math.log(5 / 1) - math.log(20 / 10)) ** 2)
+
+
+def test_the_rivals_gradients():
+    torch.manual_seed(0)
+    points, winds = (
+        torch.randn(6, 3, dtype=torch.double, requires_grad=True),
+        tensor([30.0, 31, 60, 95, 140, 30]).double(),
+    )
+    assert torch.autograd.gradcheck(lambda x: losses.n_pair(x[:3], x[3:], tensor([1, 1, 2])), points)
+    assert torch.autograd.gradcheck(lambda x: losses.log_ratio(x[:2], winds[:2], x[2:], winds[2:]), points)

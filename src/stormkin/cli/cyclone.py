@@ -13,7 +13,11 @@ from stormkin.cli.shared import (
     ModelOption,
     OutOption,
     RecipeOption,
+    ReproductionOption,
+    ScaleOption,
     SeedOption,
+    SeedsOption,
+    announce,
     command_group,
     emit,
     shown_progress,
@@ -98,3 +102,17 @@ def evaluate(
     with shown_progress() as progress:
         table = cyclone.evaluate(inputs, model, split, progress=progress)
     emit(table, form, out, summarise_scores)
+
+
+@app.command()
+def reproduce(
+    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="A prepared set, or labelled frames.")],
+    out: ReproductionOption = Path("cyclone-reproduction"),
+    scale: ScaleOption = "quick",
+    seeds: SeedsOption = 1,
+) -> None:
+    """Rerun the DR-Transformer paper's comparisons and write a report. The same command resumes."""
+    from stormkin import cyclone
+
+    with shown_progress() as progress:
+        print(f"Wrote {cyclone.reproduce(list(data), out, scale, seeds, announce=announce, progress=progress)}")

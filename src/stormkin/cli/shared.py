@@ -36,6 +36,13 @@ FromOption = Annotated[
 ]
 SeedOption = Annotated[int | None, typer.Option(min=0, help="Default: the recipe's.")]
 CreditOption = Annotated[str, typer.Option(help="The data's providers, for the model card.")]
+ReproductionOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="For the report and the work so far.")]
+ScaleOption = Annotated[str, typer.Option(metavar="quick|full|FILE.toml", help="How large the experiments are.")]
+SeedsOption = Annotated[int, typer.Option(min=1, help="How many times to train each method.")]
+
+
+def announce(line: str) -> None:
+    print(line, flush=True)
 
 
 def command_group(help_text: str) -> typer.Typer:

@@ -13,7 +13,11 @@ from stormkin.cli.shared import (
     ModelOption,
     OutOption,
     RecipeOption,
+    ReproductionOption,
+    ScaleOption,
     SeedOption,
+    SeedsOption,
+    announce,
     command_group,
     emit,
     shown_progress,
@@ -34,6 +38,7 @@ FramesOption = Annotated[
 ]
 MoreFrames = Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")]
 ZoneOption = Annotated[str, typer.Option("--time-zone", metavar="NAME", help="For times written without a zone.")]
+StartOption = Annotated[str | None, typer.Option("--from", metavar="DATE", help="The first day to be scored.")]
 BeforeOption = Annotated[str | None, typer.Option(metavar="DATE", help="Use only frames from before this.")]
 
 
@@ -233,9 +238,7 @@ def train(
 @app.command()
 def evaluate(
     sites: SitesArgument,
-    start: Annotated[
-        str | None, typer.Option("--from", metavar="DATE", help="Queries start here; earlier days are the library.")
-    ] = None,
+    start: StartOption = None,
     model: ModelOption = None,
     form: FormatOption = None,
     out: OutOption = None,
@@ -247,3 +250,20 @@ def evaluate(
     with shown_progress() as progress:
         table = terminal.evaluate(list(sites), start=start, model=model, progress=progress)
     emit(table, form, out, summarise_scores)
+
+
+@app.command()
+def reproduce(
+    sites: SitesArgument,
+    out: ReproductionOption = Path("terminal-reproduction"),
+    scale: ScaleOption = "quick",
+    seeds: SeedsOption = 1,
+    start: StartOption = None,
+) -> None:
+    """Rerun the SWS-CL paper's experiments and write a report. The same command resumes."""
+    from stormkin import terminal
+
+    with shown_progress() as progress:
+        print(
+            f"Wrote {terminal.reproduce(list(sites), out, scale, seeds, start=start, announce=announce, progress=progress)}"
+        )

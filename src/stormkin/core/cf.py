@@ -50,7 +50,7 @@ def time_coordinate(field: xr.DataArray) -> xr.DataArray | None:
     return min(times, key=lambda values: (values.name not in field.dims, values.name != "time"), default=None)
 
 
-def attribute_text(value: object) -> str:
+def attribute_text(value: Any) -> str:
     """An attribute as text, whether it was stored as bytes, text or a one-element array."""
     item = np.asarray(value).ravel()[0] if np.size(value) else ""
     return (item.decode(errors="replace") if isinstance(item, bytes) else str(item)).strip("\0 ")

@@ -34,7 +34,7 @@ def to_text(table: pd.DataFrame) -> str:
     """Aligned columns for a person, without those that are empty throughout."""
     columns = []
     for name, values in table.items():
-        cells = [_cell(value) for value in values]
+        cells = [cell_text(value) for value in values]
         if any(cells) or table.empty:
             width = max(map(len, [str(name), *cells]))
             align = str.rjust if values.dtype.kind in "iuf" else str.ljust
@@ -42,7 +42,7 @@ def to_text(table: pd.DataFrame) -> str:
     return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, pd.Timestamp):
         return clock(value)
     if pd.isna(value):

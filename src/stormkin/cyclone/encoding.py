@@ -40,5 +40,7 @@ def _encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
 
 def embed(bundle: CycloneBundle, field: np.ndarray, lat: float) -> np.ndarray:
     """With no latitude the hemisphere is unknown, so both mirror images count equally."""
-    views = np.stack([as_model_input(field, sign) for sign in ((1, -1) if np.isnan(lat) else (lat,))])
+    views = np.stack(
+        [as_model_input(field, sign, bundle.card.recipe) for sign in ((1, -1) if np.isnan(lat) else (lat,))]
+    )
     return np.mean([bundle.encoder(field=view[None])["embedding"][0] for view in views], axis=0)

@@ -54,7 +54,7 @@ def head_outputs(encoded: list[Encoded], bundle: CycloneBundle) -> dict[str, np.
     usable = [(index, item.frame, item.embedding) for index, item in enumerate(encoded) if item.embedding is not None]
     for _, storm in groupby(usable, key=lambda entry: entry[1].storm):
         indices, frames, embeddings = map(list, zip(*storm, strict=True))
-        for name, values in run_head(bundle, np.stack(embeddings), timeline(frames)).items():
+        for name, values in run_head(bundle.head, bundle.card.recipe, np.stack(embeddings), timeline(frames)).items():
             outputs[name][indices] = values
     return outputs
 

@@ -9,6 +9,7 @@ import pandas as pd
 from stormkin.core.errors import UnusableFrameError
 from stormkin.core.grid import Grid, nearest_known, resample, within
 from stormkin.cyclone.readers.contract import Frame, Scene, Window
+from stormkin.models.cyclone import CycloneRecipe
 
 MIN_REACH_KM = 280
 MAX_PIXEL_KM = 16
@@ -52,10 +53,13 @@ def load_field(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> np.ndarra
     return field
 
 
-def as_model_input(field: np.ndarray, lat: float) -> np.ndarray:
-    """Mirror a southern storm into a northern one, and fill gaps from the cloud around them."""
+def as_model_input(field: np.ndarray, lat: float, recipe: CycloneRecipe) -> np.ndarray:
+    """Mirror a southern storm into a northern one, and fill gaps from the cloud around them.
+
+    The mirror is the equator, except in the paper's recipes, which swap east and west.
+    """
     images = []
-    for image in field[:, ::-1] if lat < 0 else field:
+    for image in np.flip(field, 2 if recipe.staged else 1) if lat < 0 else field:
         missing = np.isnan(image)
         images.append(image[nearest_known(missing)] if missing.any() else image)
     return np.stack(images)

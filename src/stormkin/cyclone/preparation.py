@@ -32,7 +32,9 @@ def prepare(
     frames = read_frames(inputs, labelled=True)
     if not any(np.isfinite(frame.labels.wind_kt) for frame in frames):
         raise StormkinError("no frame has a wind label; add a wind_kt column (1-minute knots) to the frame list")
-    manifest = Manifest(grid=settings.grid, channels=settings.channels, complete=False)
+    held = {channel for frame in frames for channel in frame.channels}
+    channels = tuple(name for name in settings.channels if name in held) or settings.channels
+    manifest = Manifest(grid=settings.grid, channels=channels, complete=False)
     if not (folder / MANIFEST).exists() and any(folder.glob("[!.]*.nc")):
         raise StormkinError(f"{folder} already holds other netCDF files; prepare into a new folder")
     with sole_writer(folder):

@@ -67,7 +67,8 @@ def with_truth(estimates: pd.DataFrame, encoded: list[Encoded]) -> pd.DataFrame:
 
 
 def scores(cases: pd.DataFrame) -> pd.DataFrame:
-    groups = cases.dropna(subset="true_kt").groupby(["source", "lead_h"])
+    reached = cases.groupby("lead_h").wind_kt.transform("count") > 0  # Some of the paper's rivals do not forecast.
+    groups = cases[reached].dropna(subset="true_kt").groupby(["source", "lead_h"])
     rows = [{"source": source, "lead_h": lead_h} | _scores(rows) for (source, lead_h), rows in groups]
     return pd.DataFrame(rows).round(3)
 

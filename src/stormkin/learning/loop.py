@@ -38,6 +38,10 @@ def warm_up_then_decay(share_done: float) -> float:
     return min(0.04 + share_done / 0.1, (1 - share_done) / 0.9, 1.0)
 
 
+def constant(share_done: float) -> float:
+    return 1.0
+
+
 def fit(
     task: str,
     objective: nn.Module,
@@ -47,10 +51,12 @@ def fit(
     run: Run,
     schedule: Callable[[float], float] = warm_up_then_decay,
     freeze_norm_after: float = 1.0,
+    stop: Callable[[list[float]], bool] = lambda losses: False,
 ) -> list[float]:
     """Minimise `objective(**batch_at(step))`, carrying on from a checkpoint if there is one. Returns each step's loss.
 
     Batch normalisation keeps fixed statistics once the share `freeze_norm_after` of the steps is done.
+    `stop`, given the losses so far, can end training early.
     The objective is left on the CPU in evaluation mode.
     """
     fast_bfloat16 = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -63,6 +69,8 @@ def fit(
     norms = nn.ModuleList(layer for layer in objective.modules() if isinstance(layer, nn.BatchNorm2d))
     saved_at = time.monotonic()
     for step in range(len(losses), steps):
+        if stop(losses):
+            break
         torch.manual_seed(int(run.random(step).integers(2**62)))
         norms.train(step / steps < freeze_norm_after)
         for group, peak in zip(stepper.param_groups, peak_rates, strict=True):

@@ -1,6 +1,7 @@
 """The cyclone bundle: its recipe, its card, and running its head."""
 
-from typing import ClassVar, Literal
+from collections.abc import Callable
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +15,7 @@ from stormkin.models.recipe import Recipe
 LEADS_H = (0, 3, 6, 12, 24)
 RAPID_RISE_KT = 30
 HEAD_BLOCK = 16
+SMOOTHER_FRAMES = 5
 
 Channel = Literal["ir", "wv", "pmw"]
 
@@ -30,6 +32,7 @@ class Architecture(Recipe):
     centre_zoom: float = Field(ge=1)
     embedding_size: int = Field(ge=4, multiple_of=4)
     history_ages_h: tuple[float, ...] = Field(min_length=1)
+    temporal: Literal["joint", "none", "smoother", "lstm", "transformer"] = "joint"
 
 
 class CycloneRecipe(Architecture):
@@ -48,6 +51,31 @@ class CycloneRecipe(Architecture):
     dc_weight: float = Field(ge=0)
     ri_weight: float = Field(ge=0)
     int8: bool
+
+    # The paper's two stages, and its rivals: see recipes/cyclone/paper.toml.
+    loss: Literal["dc", "cross_entropy", "n_pair", "log_ratio", "regression"] = "dc"
+    constant_rate: bool = False
+    temporal_width: int = Field(default=512, ge=4, multiple_of=4)
+    temporal_epochs: int = Field(default=20, ge=1)
+    temporal_batch: int = Field(default=8, ge=1)
+    temporal_learning_rate: float = Field(default=1e-4, gt=0)
+    sequence_length: int = Field(default=7, ge=1)
+    forecast_length: int = Field(default=9, ge=1)
+
+    @property
+    def staged(self) -> bool:
+        return self.temporal != "joint"
+
+    @property
+    def feeds_back(self) -> bool:
+        """Whether the head reads its own earlier estimates."""
+        return self.temporal in ("lstm", "transformer")
+
+    def sequenced(self, step_h: float) -> Self:
+        """A staged recipe's history: its sequence of frames, at the data's own time step."""
+        lengths = {"none": 1, "smoother": SMOOTHER_FRAMES}
+        length = lengths.get(self.temporal, max(self.sequence_length, self.forecast_length))
+        return self.model_copy(update={"history_ages_h": tuple(step_h * k for k in range(length))})
 
 
 class CycloneCard(Card):
@@ -76,14 +104,28 @@ def load_model(model: Model = None) -> CycloneBundle:
     return load_bundle(CycloneCard, model)
 
 
-def run_head(bundle: CycloneBundle, embeddings: np.ndarray, timeline: Timeline) -> dict[str, np.ndarray]:
-    """The head's outputs as `[frame, lead]`, for one storm's frames in time order."""
-    history = pick_history(timeline.hours, bundle.card.recipe.history_ages_h)
-    context = history_context(timeline, history)
-    blocks = []
+def run_head(
+    head: Callable[..., dict[str, np.ndarray]],
+    recipe: CycloneRecipe,
+    embeddings: np.ndarray,
+    timeline: Timeline,
+    true_kt: np.ndarray | None = None,
+) -> dict[str, np.ndarray]:
+    """A head's outputs as `[frame, lead]`, for one storm's frames in time order.
+
+    A head that reads earlier winds gets its own estimates, or `true_kt` in the paper's hindsight experiment.
+    """
+    history = pick_history(timeline.hours, recipe.history_ages_h)
+    context, blocks = history_context(timeline, history), []
+    size, said_kt = 1 if recipe.staged else HEAD_BLOCK, np.zeros(len(history))
     # Blocks of one size keep the arithmetic, and so each earlier row, the same when frames are added.
-    for start in range(0, len(history), HEAD_BLOCK):
-        rows = np.arange(start, start + HEAD_BLOCK).clip(max=len(history) - 1)
-        slots = history[rows]
-        blocks.append(bundle.head(embeddings=embeddings[slots.clip(0)], context=context[rows], present=slots >= 0))
+    for start in range(0, len(history), size):
+        rows = np.arange(start, start + size).clip(max=len(history) - 1)
+        slots, present = history[rows].clip(0), history[rows] >= 0
+        blocks.append(
+            head(embeddings=embeddings[slots], context=context[rows], present=present, earlier_kt=said_kt[slots])
+        )
+        said_kt[rows] = blocks[-1]["wind_kt"][:, 0]
+        if true_kt is not None:
+            said_kt[rows] = np.where(np.isnan(true_kt[rows]), said_kt[rows], true_kt[rows])
     return {name: np.concatenate([block[name] for block in blocks])[: len(history)] for name in blocks[0]}

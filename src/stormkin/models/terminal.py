@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -36,6 +36,21 @@ class TerminalRecipe(Recipe):
     weight_decay: float = Field(ge=0)
     temperature: float = Field(gt=0)
     contrastive_weight: float = Field(ge=0)
+
+    # The paper's method: see recipes/terminal/paper.toml.
+    views: Literal["predictive", "paper", "common"] = "predictive"
+    backbone: str = "resnet50"
+    blocks: tuple[int, ...] = Field(default=(3, 4, 6, 3), min_length=1, max_length=4)
+    input_px: int = Field(default=224, ge=16, le=512)
+    epochs: int = Field(default=300, ge=1)
+    patience_epochs: int = Field(default=20, ge=1)
+    images_in_memory: int = Field(default=64, ge=2)
+    constant_rate: bool = False
+
+    @property
+    def predicts(self) -> bool:
+        """Whether the model has a head, and so gives an outlook."""
+        return self.views == "predictive"
 
 
 class TerminalCard(Card):

@@ -8,6 +8,7 @@ from stormkin.terminal.ingest import add
 from stormkin.terminal.labelling import label, labels
 from stormkin.terminal.precedents import similar
 from stormkin.terminal.queries import read_times
+from stormkin.terminal.reproduction import reproduce
 from stormkin.terminal.shares import coverage
 from stormkin.terminal.site import init, open_site
 from stormkin.terminal.training import train
@@ -27,6 +28,7 @@ __all__ = [
     "open_site",
     "outlook",
     "read_times",
+    "reproduce",
     "similar",
     "train",
 ]

@@ -64,7 +64,11 @@ def open_index(site: SiteLike | Index, model: Model = None, progress: Progress =
     days = describer.site.archive.days()
     if not days:
         raise StormkinError(f"{describer.site.folder} has no frames yet; add some with stormkin terminal add")
-    folder, months, done = describer.site.folder / "cache" / cache_key(describer.site, describer.bundle), [], 0
+    folder, months = describer.site.folder / "cache" / cache_key(describer.site, describer.bundle), []
+
+    def day_done(day: str) -> None:
+        progress("Describing days", list(days).index(day) + 1, len(days))
+
     for month, group in groupby(days, key=lambda day: day[:7]):
         # The first frames of a month look back into the last day of the one before.
         wanted = list(group)
@@ -72,15 +76,8 @@ def open_index(site: SiteLike | Index, model: Model = None, progress: Progress =
         path = folder / f"{month}-{_digest([(day, days[day]) for day in inputs])}.npy"
         rows = _read(path)
         if rows is None:
-            rows = _rebuild(
-                describer,
-                path,
-                inputs,
-                wanted,
-                lambda count, done=done: progress("Describing days", done + count, len(days)),
-            )
+            rows = _rebuild(describer, path, inputs, wanted, day_done)
         months.append(rows)
-        done += len(wanted)
     return Index(describer.site, describer.bundle, np.concatenate(months) if len(months) > 1 else np.asarray(months[0]))
 
 
@@ -101,7 +98,7 @@ def _read(path: Path) -> np.ndarray | None:
 
 
 def _rebuild(
-    describer: Describer, path: Path, inputs: list[str], wanted: list[str], report: Callable[[int], None]
+    describer: Describer, path: Path, inputs: list[str], wanted: list[str], day_done: Callable[[str], None]
 ) -> np.ndarray:
     archive = describer.site.archive
     times_s, checksums = map(np.concatenate, zip(*map(archive.contents, inputs), strict=True))
@@ -110,7 +107,7 @@ def _rebuild(
     older = list(path.parent.glob(f"{path.name[:7]}-*.npy"))
     known = {int(row["signature"]): row for rows in map(_read, older) if rows is not None for row in np.array(rows)}
     days = np.array(wanted, "datetime64[D]").astype(int)
-    for count, day in enumerate(days, 1):
+    for name, day in zip(wanted, days, strict=True):
         # Equal inputs, as in a run of empty skies, are described once.
         lacking = {int(signatures[k]): k for k in np.flatnonzero(times_s // DAY_S == day) if signatures[k] not in known}
         if lacking:
@@ -120,7 +117,7 @@ def _rebuild(
             known |= zip(
                 lacking, describer.describe(times_s[needed], archive.chunks(times_s[needed]), local), strict=True
             )
-        report(count)
+        day_done(name)
     kept = times_s >= days[0] * DAY_S
     rows = np.array([known[signature] for signature in signatures[kept].tolist()], describer.dtype)
     rows["time_s"], rows["signature"] = times_s[kept], signatures[kept]

@@ -11,7 +11,7 @@ from stormkin.terminal.blockage import chances
 from stormkin.terminal.index import Index
 
 MIN_APART_S = 3600
-LEAD_WEIGHTS = np.float32([0.7, 1.0, 1.3])
+LEAD_WEIGHTS = np.array([0.7, 1.0, 1.3], "float32")
 LOOK_WEIGHT = 1.0
 BALANCE_WEIGHT = 1.5
 SAME_DAY_COST = 0.05
@@ -48,6 +48,7 @@ class Library:
         blockage, squares, looks = (array[:end] for array in self._arrays)
         wanted = chances(self.index, query[None])[0]
         weights = (np.isfinite(wanted) * LEAD_WEIGHTS[:, None] ** 2).ravel()
+        weights *= self.index.bundle.card.recipe.predicts  # The paper's method matches on its embedding alone.
         wanted = np.nan_to_num(wanted).ravel().astype("float32")
         overlap, sizes = blockage @ (weights * wanted), squares @ weights + weights @ wanted**2
         likeness = looks @ query["embedding"]

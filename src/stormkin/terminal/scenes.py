@@ -44,20 +44,20 @@ class Describer:
         """One row for each row of `history`, which indexes the packed frames in `chunks` and their times."""
         settings, zones, pooling, encoder = self.site.settings, self.site.zones, self._pooling, self.bundle.encoder
 
-        def reduce(chunk: bytes) -> tuple[np.ndarray, np.ndarray, float]:
+        def reduce(chunk: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
             codes = unpack(chunk)
-            return block_counts(codes), *zones.measure(codes, settings.above_dbz, settings.blocked_share)
+            return block_counts(codes), codes, *zones.measure(codes, settings.above_dbz, settings.blocked_share)
 
         reduced = list(parallel_map(reduce, chunks))
-        absent = np.zeros_like(reduced[0][0])
+        absent, predicts = np.zeros_like(reduced[0][0]), self.bundle.card.recipe.predicts
 
         def row(slots: np.ndarray) -> tuple[object, ...]:
-            _, shares, storm_km2 = reduced[slots[0]]
+            _, codes, shares, storm_km2 = reduced[slots[0]]
             counts = np.stack([reduced[slot][0] if slot >= 0 else absent for slot in slots])
             age_min = np.where(slots < 0, 0, times_s[slots[0]] - times_s[slots]) / 60
-            seen = encoder(counts=counts[None], age_min=age_min[None])
-            outlook = np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"]))
-            motion_km_h = seen["motion_km_h"][0] if age_min.any() else np.nan
+            seen = encoder(counts=counts[None], age_min=age_min[None], codes=codes[None])
+            outlook = np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"])) if predicts else np.nan
+            motion_km_h = seen["motion_km_h"][0] if predicts and age_min.any() else np.nan
             return times_s[slots[0]], 0, storm_km2, shares, outlook, motion_km_h, seen["embedding"][0]
 
         return np.array(list(parallel_map(row, history)), self.dtype)

@@ -25,8 +25,8 @@ class Settings(Document):
     lat: float = Field(ge=-89, le=89)
     lon: float = Field(ge=-180, le=360)
     time_zone: str = "UTC"
-    above_dbz: float = Field(40, ge=LEVELS_DBZ[0], le=LEVELS_DBZ[-1])
-    blocked_share: float = Field(0.02, gt=0, lt=1)
+    above_dbz: float = Field(default=40, ge=LEVELS_DBZ[0], le=LEVELS_DBZ[-1])
+    blocked_share: float = Field(default=0.02, gt=0, lt=1)
     source: Source | None = None
 
 

@@ -31,11 +31,11 @@ Colour = Annotated[str, AfterValidator(_colour)]
 
 
 class Crop(Document):
-    left: int = Field(0, ge=0)
-    top: int = Field(0, ge=0)
-    right: int | None = Field(None, gt=0)
-    bottom: int | None = Field(None, gt=0)
-    step: int = Field(1, ge=1)
+    left: int = Field(default=0, ge=0)
+    top: int = Field(default=0, ge=0)
+    right: int | None = Field(default=None, gt=0)
+    bottom: int | None = Field(default=None, gt=0)
+    step: int = Field(default=1, ge=1)
 
 
 class Bounds(Document):
@@ -53,7 +53,7 @@ class Source(Document):
 
     projection: str = "EPSG:4326"
     bounds: Bounds | None = None
-    half_width_km: float | None = Field(None, gt=0)
+    half_width_km: float | None = Field(default=None, gt=0)
 
     time_pattern: str | None = None
     time_zone: str = "UTC"
@@ -62,7 +62,7 @@ class Source(Document):
     no_echo: tuple[Colour, ...] = ()
     no_data: tuple[Colour, ...] = ()
     map: tuple[Colour, ...] = ()
-    colour_tolerance: float = Field(16, ge=0)
+    colour_tolerance: float = Field(default=16, ge=0)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

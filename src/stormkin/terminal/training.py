@@ -57,25 +57,36 @@ def train(
     start = None if start_from is None else load_model(start_from)
     settings = load_recipe(TerminalRecipe, recipe or ("finetune" if start else "default"), steps=steps, seed=seed)
     if start:
+        if not (settings.predicts and start.card.recipe.predicts):
+            raise StormkinError("the paper's recipes start from random weights; --from is for the default method")
         settings = settings.model_copy(update={"width": start.card.recipe.width})
     frames = training_times(open_sites(sites), before)
     with needs_extra("train"):
         from stormkin.learning.loop import Run
-        from stormkin.learning.sws_cl import network, predictive
+        from stormkin.learning.sws_cl import network, paper, predictive
 
     seen = [_seen(site, times_s) for site, times_s in frames]
     digest = hashlib.sha256(repr(seen).encode()).hexdigest()
     job = {"recipe": settings.model_dump(), "set of frames": digest, "start": start and start.identity}
     with workshop(Path(out), job) as scratch:
-        scenes = training_scenes(frames, scratch, progress)
-        files = predictive.train(scenes, settings, Run(scratch, settings.seed, progress), start and start.read(WEIGHTS))
-        summary = {
-            "stormy_frames": len(scenes.weights),
-            "sites": seen + (start.card.training["sites"] if start else []),
-        }
-        del scenes  # Windows cannot remove a file that is still mapped.
-        card = TerminalCard(recipe=settings, training=summary, embedding_size=network.EMBEDDING_SIZE)
+        run = Run(scratch, settings.seed, progress)
+        if settings.predicts:
+            scenes = training_scenes(frames, scratch, progress)
+            count, size = len(scenes.weights), network.EMBEDDING_SIZE
+            files = predictive.train(scenes, settings, run, start.read(WEIGHTS) if start else None)
+            del scenes  # Windows cannot remove a file that is still mapped.
+        else:
+            stormy = (
+                codes for site, times_s in frames for codes in site.archive.frames(times_s) if _stormy(site, codes)
+            )
+            files, count, size = paper.train(stormy, settings, run)
+        summary = {"stormy_frames": count, "sites": seen + (start.card.training["sites"] if start else [])}
+        card = TerminalCard(recipe=settings, training=summary, embedding_size=size)
         return write_card(Path(out), write_files(Path(out), card, files).card)
+
+
+def _stormy(site: Site, codes: np.ndarray) -> bool:
+    return site.zones.measure(codes, site.settings.above_dbz, site.settings.blocked_share)[1] >= STORM_AREA_KM2
 
 
 def training_times(sites: list[Site], before: TimeLike | None) -> list[tuple[Site, np.ndarray]]:
@@ -98,7 +109,8 @@ def training_scenes(frames: list[tuple[Site, np.ndarray]], scratch: Path, progre
     """Frames go in a memory-mapped file, so that the archives may be larger than memory."""
     from stormkin.learning.sws_cl.batches import TrainingScenes
 
-    areas_km2, histories, futures = [], [], []
+    areas_km2: list[np.ndarray] = []
+    histories, futures = [], []
     with (scratch / "counts.bin").open("wb") as file:
         for site, times_s in frames:
             history, future = _neighbours(times_s)

@@ -39,12 +39,12 @@ def evaluate(
     By default `start` leaves 40% of the storm days as queries, but never a day that the model was trained on.
     """
     indexes = [open_index(site, model, progress) for site in open_sites(sites)]
-    start_s = _start_s(indexes, start)
+    start_s = query_start_s(indexes, start)
     cases = pd.concat([site_cases(index, start_s, progress) for index in indexes])
     return scores(cases).assign(queries_from=from_seconds(np.array([start_s]))[0])
 
 
-def _start_s(indexes: list[Index], start: TimeLike | None) -> int:
+def query_start_s(indexes: list[Index], start: TimeLike | None) -> int:
     trained_to_s = max(
         (
             int(parse_time(seen["last_time"]).timestamp())
@@ -85,8 +85,13 @@ def benchmark_queries(index: Index, start_s: int) -> tuple[np.ndarray, np.ndarra
     return library, queries
 
 
-def site_cases(index: Index, start_s: int, progress: Progress = no_progress) -> pd.DataFrame:
-    """For each query, method and lead: the squared errors of the method and of climatology."""
+def site_cases(
+    index: Index, start_s: int, progress: Progress = no_progress, rivals: dict[str, np.ndarray] | None = None
+) -> pd.DataFrame:
+    """For each query, method and lead: the squared errors of the method and of climatology.
+
+    `rivals` are further ways to match, each with a vector for every one of the site's stormy frames.
+    """
     library, queries = benchmark_queries(index, start_s)
     true, climate = follow_on(index, queries), np.ma.masked_invalid(index.blocked[library]).mean(axis=0).filled(np.nan)
     strength, rain = _pictures(index, np.concatenate([library, queries]), progress)
@@ -97,6 +102,10 @@ def site_cases(index: Index, start_s: int, progress: Progress = no_progress) -> 
         BASELINE: _nearest_in(shares[library], shares[queries], index.times_s[library]),
         "pixel PCA": _nearest_in(pixels[: len(library)], pixels[len(library) :], index.times_s[library]),
     }
+    for name, vectors in (rivals or {}).items():
+        matchers[name] = _nearest_in(
+            vectors[: len(library)], vectors[np.searchsorted(index.stormy, queries)], index.times_s[library]
+        )
     forecasts = {
         "outlook": chances(index, index.rows[queries]),
         "persistence": np.repeat(true[:, :1], len(LEADS_MIN), 1),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
 import h5py
 import xarray as xr
@@ -11,7 +12,7 @@ from stormkin.core.cf import NETCDF_SUFFIXES
 from stormkin.core.errors import StormkinError, UnusableFrameError, unusable_if_unreadable
 from stormkin.core.pictures import PICTURE_SUFFIXES
 from stormkin.core.storage import PathLike, visible_files
-from stormkin.cyclone.readers import frame_list, gridded, hursat
+from stormkin.cyclone.readers import frame_list, gridded, hursat, tcir
 from stormkin.cyclone.readers.contract import Frame, unusable
 from stormkin.cyclone.readers.prepared import MANIFEST, PreparedSet
 
@@ -29,7 +30,7 @@ def read_frames(inputs: Inputs, labelled: bool = False) -> list[Frame]:
     if isinstance(inputs, xr.Dataset | xr.DataArray):
         return gridded.read_object(inputs)
     if not isinstance(inputs, str | os.PathLike):
-        return [frame for item in inputs for frame in read_frames(item, labelled)]
+        return [frame for item in cast(Iterable[Input], inputs) for frame in read_frames(item, labelled)]
     path = Path(inputs)
     if not path.exists():
         raise StormkinError(f"{path} does not exist")
@@ -48,6 +49,8 @@ def read_file(path: Path) -> list[Frame]:
                 with h5py.File(path) as file:
                     if hursat.recognises(file):
                         return hursat.read(file, path)
+                    if tcir.recognises(file):
+                        return tcir.read(file, path)
             return gridded.read_file(path)
     except StormkinError as error:
         return [unusable(str(path), str(error))]

@@ -52,6 +52,7 @@ class Frame:
     lon: float = nan
     view_angle_deg: float = 0.0
     labels: Labels = Labels()
+    channels: tuple[str, ...] = ("ir",)
 
 
 def unusable(origin: str, reason: str) -> Frame:

@@ -35,7 +35,7 @@ def read_file(path: Path) -> list[Frame]:
 def read_object(data: xr.Dataset | xr.DataArray) -> list[Frame]:
     if isinstance(data, xr.DataArray):
         data = data.to_dataset(name=data.name or "ir").assign_attrs(data.attrs)
-    return _frames(partial(nullcontext, data), "xarray object", "storm")
+    return _frames(lambda: nullcontext(data), "xarray object", "storm")
 
 
 def _frames(opener: Opener, origin: str, fallback_storm: str) -> list[Frame]:
@@ -79,6 +79,7 @@ def _frames(opener: Opener, origin: str, fallback_storm: str) -> list[Frame]:
             float(lons[index]),
             float(angles[index]),
             Labels(float(winds[index]), float(pressures[index])),
+            tuple(variables),
         )
         for index in range(count)
     ]

@@ -41,6 +41,7 @@ def read(file: h5py.File, path: Path) -> list[Frame]:
             lon=scalar("CentLon"),
             view_angle_deg=float(np.nan_to_num(scalar("VZA"), nan=90)),
             labels=Labels(wind_kt, pressure_hpa, source="hursat"),
+            channels=tuple(channel for channel, name in _VARIABLES.items() if name in file),
         )
     ]
 

@@ -89,6 +89,7 @@ class PreparedSet:
                 row.lat,
                 row.lon,
                 labels=Labels(row.wind_kt, row.pressure_hpa, attrs["split"], attrs["source"]),
+                channels=self.manifest.channels,
             )
             for index, row in enumerate(table.itertuples())
         ]

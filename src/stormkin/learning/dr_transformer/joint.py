@@ -93,14 +93,14 @@ def train(frames: TrainingFrames, recipe: CycloneRecipe, run: Run, start: bytes 
         "present": torch.ones(slots),
     }
     return {
-        ENCODER: export_encoder(Encoder(network.extractor), frames, recipe.int8),
+        ENCODER: export_encoder(Encoder(network.extractor), Encoder.OUTPUTS, frames, recipe.int8),
         HEAD: export.to_onnx(head, example, head.outputs),
         WEIGHTS: export.to_safetensors(network),
     }
 
 
-def export_encoder(encoder: Encoder, frames: TrainingFrames, int8: bool) -> bytes:
-    graph = export.to_onnx(encoder, {"field": torch.zeros(1, *frames.fields.shape[1:])}, encoder.OUTPUTS)
+def export_encoder(encoder: nn.Module, outputs: tuple[str, ...], frames: TrainingFrames, int8: bool) -> bytes:
+    graph = export.to_onnx(encoder, {"field": torch.zeros(1, *frames.fields.shape[1:])}, outputs)
     if not int8:
         return graph
     samples = frames.fields[:: max(1, len(frames.fields) // INT8_SAMPLES)]

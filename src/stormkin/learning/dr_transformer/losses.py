@@ -1,4 +1,4 @@
-"""The paper's losses, computed in float32 whatever the network's precision."""
+"""The paper's losses and their rivals, computed in float32 whatever the network's precision."""
 
 import torch
 from torch import Tensor
@@ -29,3 +29,22 @@ def distance_consistency(anchors: Tensor, anchor_kt: Tensor, neighbours: Tensor,
 def rotation_invariance(embeddings: Tensor) -> Tensor:
     """The RI loss (Eq. 7, 8) of `[rotation, frame, feature]`: squared distances to each frame's mean, summed."""
     return (embeddings - embeddings.mean(dim=0)).square().sum(dim=(0, 2)).mean()
+
+
+def n_pair(anchors: Tensor, positives: Tensor, classes: Tensor, scale: float = 10.0) -> Tensor:
+    """Sohn's loss: each anchor must pick its own positive from all of them. Others of its class are not negatives.
+
+    Unit vectors need a `scale`, or the loss could barely fall.
+    """
+    rivals = (classes[:, None] != classes) | torch.eye(len(classes), dtype=torch.bool, device=classes.device)
+    logits = (scale * (anchors[:, None] * positives).sum(dim=-1)).masked_fill(~rivals, -1e4)
+    return -logits.log_softmax(dim=1).diagonal().mean()
+
+
+def log_ratio(anchors: Tensor, anchor_kt: Tensor, neighbours: Tensor, neighbour_kt: Tensor) -> Tensor:
+    """Kim et al.'s loss over every pair of an anchor's neighbours: the squared difference of their log ratios."""
+    gap_kt = (anchor_kt[:, None] - neighbour_kt).abs()
+    used = gap_kt >= HALF_A_CLASS_KT
+    logs = (distances(anchors, neighbours) / torch.where(used, gap_kt, 1)).log()
+    pairs = (used[:, :, None] & used[:, None, :]).triu(diagonal=1)
+    return ((logs[:, :, None] - logs[:, None, :]).square() * pairs).sum() / pairs.sum().clamp(min=1)

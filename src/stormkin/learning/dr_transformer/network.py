@@ -22,7 +22,7 @@ class Extractor(nn.Module):
         super().__init__()
         self.view = View(shape)
         self.trunk, width = resnet_trunk(shape.backbone, len(shape.channels), shape.blocks, pretrained)
-        self.trunk.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.trunk.to(memory_format=torch.channels_last)
         cells = -(-shape.input_px // 2 ** (len(shape.blocks) + 1))
         self.middle = slice((cells - 1) // 2, cells // 2 + 1)
         self.project = nn.Sequential(nn.Dropout(0.1), nn.Linear(2 * width, shape.embedding_size))

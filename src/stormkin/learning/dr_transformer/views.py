@@ -41,28 +41,39 @@ class View(nn.Module):
     def forward(self, fields: Tensor) -> Tensor:
         return self._sample(fields, self.points.expand(len(fields), -1, -1, -1))
 
-    def jittered(self, fields: Tensor, centre_jitter_km: float, mirror: bool = True) -> tuple[Tensor, Tensor]:
+    def jittered(self, fields: Tensor, centre_jitter_km: float) -> tuple[Tensor, Tensor]:
         """Random views, and where the true centre lies in each, in km right of and below its middle."""
         count, device = len(fields), fields.device
-        angle = torch.rand(count, device=device) * 2 * math.pi
-        turn = torch.stack([angle.cos(), angle.sin(), -angle.sin(), angle.cos()], dim=1).view(count, 2, 2)
-        if mirror:
-            turn[:, 0] *= torch.randint(2, (count, 1), device=device) * 2 - 1
+        turn = _random_turns(fields)
+        turn[:, 0] *= torch.randint(2, (count, 1), device=device) * 2 - 1
         turn *= 1 + SIZE_JITTER * torch.randn(count, 1, 1, device=device)
         # Most centres are nearly right, as in a best track; some are as far off as a live one.
         reach_km = centre_jitter_km * torch.where(torch.rand(count, 1, 1, device=device) < OFF_CENTRE_SHARE, 1, 0.25)
         centre_km = reach_km * torch.randn(count, 1, 2, device=device)
-        with torch.autocast(device.type, enabled=False):
-            points = (self.points.view(1, -1, 2) - centre_km / self.half_width_km) @ turn
-            views = self._sample(fields, points.view(count, *self.points.shape))
+        views = self._placed(fields, centre_km, turn)
         gain, offset = torch.randn(2, count, fields.shape[1], 1, 1, device=device)
         return views * (1 + GAIN_JITTER * gain) + OFFSET_JITTER * offset, centre_km[:, 0]
+
+    def cropped_and_turned(self, fields: Tensor, reach_km: float) -> Tensor:
+        """The paper's only augmentations."""
+        centre_km = reach_km * (2 * torch.rand(len(fields), 1, 2, device=fields.device) - 1)
+        return self._placed(fields, centre_km, _random_turns(fields))
+
+    def _placed(self, fields: Tensor, centre_km: Tensor, turn: Tensor) -> Tensor:
+        with torch.autocast(fields.device.type, enabled=False):
+            points = (self.points.view(1, -1, 2) - centre_km / self.half_width_km) @ turn
+            return self._sample(fields, points.view(len(fields), *self.points.shape))
 
     def _sample(self, fields: Tensor, points: Tensor) -> Tensor:
         sampled = functional.grid_sample(fields.float(), points, padding_mode="border", align_corners=False)
         if self.oversampling > 1:
             sampled = functional.avg_pool2d(sampled, self.oversampling)
         return (sampled - self.typical) / self.spread
+
+
+def _random_turns(fields: Tensor) -> Tensor:
+    angle = torch.rand(len(fields), device=fields.device) * 2 * math.pi
+    return torch.stack([angle.cos(), angle.sin(), -angle.sin(), angle.cos()], dim=1).view(-1, 2, 2)
 
 
 def four_rotations(views: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Batches of stormy scenes with their own next hour, turned and mirrored together."""
+"""Batches of stormy scenes with their own next hour."""
 
 from dataclasses import dataclass
 
@@ -35,8 +35,6 @@ def assemble(scenes: TrainingScenes, size: int, random: np.random.Generator) -> 
     for scene in counts:
         if random.random() < 0.1:  # The edge of radar cover may lie anywhere.
             scene[..., : random.integers(INPUT_GRID.size_px // 2)] = 0
-        turned = np.rot90(scene, random.integers(4), axes=(2, 3))
-        scene[...] = turned[..., ::-1] if random.random() < 0.5 else turned
     slots = history.shape[1]
     return {
         "counts": counts[:, :slots],

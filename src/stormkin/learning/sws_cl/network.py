@@ -19,6 +19,7 @@ WINDOW_CELLS = 20  # The embedding covers 160 km: the zones, and what is about t
 PATCHES = 6
 EMBEDDING_SIZE = LOOK_CHANNELS * PATCHES**2
 CARRIED, STAYING, HINTS = 10, 4, 2
+DROPOUT = 0.15
 TRACKED = [1, 3, 5]  # Strength, and the shares above 30 and 40 dBZ.
 
 
@@ -72,9 +73,10 @@ class Body(nn.Module):
         with torch.no_grad(), torch.autocast(counts.device.type, enabled=False):
             inputs, velocity = self._aligned(counts.float(), age_min / 60)
         fine = self.fine(inputs.contiguous(memory_format=torch.channels_last))
-        middle = self.middle(fine)
+        middle = functional.dropout2d(self.middle(fine), DROPOUT, self.training)
+        coarse = functional.dropout2d(self.coarse(middle), 2 * DROPOUT, self.training)
         speed = functional.avg_pool2d(velocity.norm(dim=1, keepdim=True), 4)
-        middle = middle + _doubled(self.from_coarse(torch.cat([self.coarse(middle), speed], dim=1)))
+        middle = middle + _doubled(self.from_coarse(torch.cat([coarse, speed], dim=1)))
         features = self.merge(fine + _doubled(self.from_middle(middle.relu())))
         moving, staying = self.state(features).float().split([CARRIED, STAYING], dim=1)
         steering = self.spread(_doubled(self.steer(middle)).float())

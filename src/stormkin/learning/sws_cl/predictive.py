@@ -19,12 +19,14 @@ from stormkin.models.terminal import (
     LEVELS_DBZ,
     MAP_GRID,
     SEEN,
+    STRENGTH,
     ZONE_BLOCK,
     TerminalRecipe,
 )
 
 USUAL_LEVEL, USUAL_SHARE = LEVELS_DBZ.index(40), 0.02
 WINDOWS_PER_SCENE = 4
+ZOOM, STRENGTHEN = 0.3, 0.6
 MILD_TURN_DEG, MILD_SHIFT_KM = 6, 4  # The paper's 20 degrees would move a storm from one gate to the next.
 
 
@@ -34,6 +36,7 @@ class Objective(nn.Module):
         self.body, self.head, self.recipe = Body(recipe), Head(), recipe
 
     def forward(self, counts: Tensor, age_min: Tensor, future: Tensor, cover: Tensor) -> Tensor:
+        counts, future = _varied(torch.cat([counts, future], dim=1)).split([counts.shape[1], future.shape[1]], dim=1)
         look, maps, _ = self.body(counts, age_min)
         later = future.float() / CELLS_PER_BLOCK
         # Only what was seen, both now and later, can be a target.
@@ -74,6 +77,28 @@ class Objective(nn.Module):
         return losses.nt_xent(unit, positives, self.recipe.temperature) + 20 * functional.mse_loss(unit @ unit.T, alike)
 
 
+def _varied(frames: Tensor) -> Tensor:
+    """Each scene turned, mirrored, resized and made stronger or weaker, its next hour with it.
+
+    An archive has few storm days, and without this the network learns them by heart.
+    """
+    scenes, device = len(frames), frames.device
+    angle, zoom, mirror, stronger = torch.rand(4, scenes, device=device) * 2 - 1
+    cos, sin = ((ZOOM * zoom).exp() * wave(math.pi * angle) for wave in (torch.cos, torch.sin))
+    placement = torch.stack([cos * mirror.sign(), -sin, 0 * sin, sin * mirror.sign(), cos, 0 * sin], dim=1)
+    flat = frames.flatten(1, 2).float()
+    points = functional.affine_grid(placement.view(-1, 2, 3), list(flat.shape), align_corners=False)
+    varied = functional.grid_sample(flat, points.float(), "nearest", align_corners=False).view(frames.shape)
+    # Stronger: each level takes on part of the area of the level below it. Weaker: of the level above.
+    levels = torch.eye(len(LEVELS_DBZ), device=device)
+    below, above = torch.cat([levels[:1], levels[:-1]]), torch.cat([levels[1:], 0 * levels[:1]])
+    shift = STRENGTHEN * stronger[:, None, None]
+    mixing = torch.lerp(levels, torch.where(shift > 0, below, above), shift.abs())
+    varied[:, :, ABOVE] = (mixing[:, None] @ varied[:, :, ABOVE].flatten(3)).view_as(varied[:, :, ABOVE])
+    varied[:, :, STRENGTH] *= 1 + 0.2 * shift[..., None]
+    return varied
+
+
 def _mild_windows(fields: Tensor) -> Tensor:
     """Two slightly different views of each of a few random windows in every scene."""
     scenes, device = len(fields), fields.device
@@ -91,7 +116,7 @@ def _mild_windows(fields: Tensor) -> Tensor:
 def train(scenes: TrainingScenes, recipe: TerminalRecipe, run: Run, start: bytes | None) -> dict[str, bytes]:
     """The files of a bundle, trained from the weights in `start` if there are any."""
     torch.manual_seed(recipe.seed)
-    objective = Objective(recipe).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    objective = Objective(recipe).to(memory_format=torch.channels_last)
     if start is not None:
         export.load_safetensors(objective, start)
     fit(
