@@ -1,6 +1,9 @@
 import os
 import subprocess
 import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -8,8 +11,6 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
-
-COMMAND = [sys.executable, "-m", "stormkin"]
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +39,36 @@ def cli(capsys, monkeypatch):
         return subprocess.CompletedProcess(arguments, code, out, err)
 
     return run
+
+
+@pytest.fixture
+def web_store(monkeypatch):
+    """A server on this machine. `files` maps a path to its bytes, or to a list of answers to give in turn."""
+    monkeypatch.setattr("stormkin.core.download.BACKOFF_S", 0)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            answer = server.files.get(self.path, 404)
+            if isinstance(answer, list):
+                answer = answer.pop(0) if len(answer) > 1 else answer[0]
+            body = b"" if isinstance(answer, int) else answer
+            self.send_response(answer if isinstance(answer, int) else 200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files, server.asked, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def landed(path):
+    """Backdate a file, as if its feed had finished writing it a minute ago."""
+    os.utime(path, (time.time() - 60,) * 2)
+    return path

@@ -4,9 +4,11 @@ import sys
 
 import pandas as pd
 import pytest
+import xarray as xr
 from PIL import Image
 
 from stormkin.cyclone.simulation import simulate
+from tests.conftest import landed
 from tests.cyclone.files import write_frame_list
 
 
@@ -61,3 +63,15 @@ def test_training_without_its_extra_names_it(cli, tmp_path):
     result = run_without(["torch"], "cyclone", "train", tmp_path / "set", "--out", tmp_path / "model")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert ".[train]" in result.stderr
+
+
+def test_decks_netcdf_analogs_report_and_watch(cli, listed, tmp_path):
+    deck = cli("cyclone", "estimate", listed, "--format", "atcf", "--atcf-id", "WP01", "--technique", "abcd").stdout
+    assert deck.startswith("WP, 01, 2026090100, 03, ABCD,   0, 120N, 1520E,")
+    cli("cyclone", "estimate", listed, "--units", "km/h", "--out", tmp_path / "out.nc")
+    assert xr.load_dataset(tmp_path / "out.nc").wind_km_h.shape == (3, 5)
+    assert len(json.loads(cli("cyclone", "similar", listed, "-k", 2, "--format", "json").stdout)) == 2
+    cli("cyclone", "report", listed, "--out", tmp_path / "brief.html")
+    assert "Dvorak CI" in (tmp_path / "brief.html").read_text()
+    told = cli("cyclone", "watch", landed(listed).parent, "--once", "--out", tmp_path / "live").stdout
+    assert ("STALE FEED" in told, "--atcf-id" in told, (tmp_path / "live/report.png").exists()) == (True, True, True)

@@ -2,9 +2,11 @@
 
 import pickle
 
+import h5netcdf
 import h5py
 import numpy as np
 import pandas as pd
+import pyproj
 import xarray as xr
 from PIL import Image
 
@@ -70,3 +72,53 @@ def write_tcir(path, matrix, info):
         pickled = pickle.dumps(np.asfortranarray(text.to_numpy(object)), protocol=4)
         group.create_dataset("block1_values", (1,), h5py.vlen_dtype("uint8"))[0] = np.frombuffer(pickled, "uint8")
     return path
+
+
+PLANCK = {"planck_fk1": 10803.3, "planck_fk2": 1392.74, "planck_bc1": 0.0755, "planck_bc2": 0.99975}
+
+
+def seen_from_space(image, lat, lon, projection, x_m, y_m):
+    """A storm-centred frame set into a satellite's grid, on a warm sea."""
+    lons, lats = projection(*np.meshgrid(x_m, y_m), inverse=True)
+    north_km = xr.DataArray((lats - lat) * KM_PER_DEGREE)
+    east_km = xr.DataArray(((lons - lon + 180) % 360 - 180) * KM_PER_DEGREE * np.cos(np.radians(lat)))
+    return image.sortby("y").interp(y=north_km, x=east_km).fillna(294.0).to_numpy()
+
+
+def write_abi(folder, image, time, lat, lon, band=13, variable="CMI", satellite_lon=-75.0, size=760):
+    """A sector of an ABI scan, with the storm well away from its middle."""
+    height_m, step_rad, time = 35786023.0, 5.6e-5, pd.Timestamp(time)
+    shape = {"semi_major_axis": 6378137.0, "semi_minor_axis": 6356752.31414}
+    projection = pyproj.Proj(proj="geos", h=height_m, lon_0=satellite_lon, sweep="x", ellps="GRS80")
+    x0, y0 = np.array(projection(lon, lat)) / height_m + np.array([-0.42, 0.56]) * size * step_rad
+    x, y = x0 + np.arange(size) * step_rad, y0 - np.arange(size) * step_rad
+    kelvin = seen_from_space(image, lat, lon, projection, x * height_m, y * height_m)
+    fk1, fk2, bc1, bc2 = PLANCK.values()
+    values = fk1 / (np.exp(fk2 / (bc1 + bc2 * kelvin)) - 1) if variable == "Rad" else kelvin
+    scale, offset = (0.045729, -1.6443) if variable == "Rad" else (0.005, 89.62)
+    product = "L1b-RadC" if variable == "Rad" else "L2-CMIPC"
+    stamp = f"{time:%Y%j%H%M%S}0"
+    path = folder / f"OR_ABI-{product}-M6C{band:02}_G16_s{stamp}_e{stamp}_c{stamp}.nc"
+    folder.mkdir(parents=True, exist_ok=True)
+    with h5netcdf.File(path, "w") as file:
+        file.attrs["time_coverage_start"] = f"{time:%Y-%m-%dT%H:%M}:20.4Z"
+        file.dimensions = {"y": size, "x": size, "band": 1}
+        for name, step, start in (("x", step_rad, x0), ("y", -step_rad, y0)):
+            axis = file.create_variable(name, (name,), data=np.arange(size, dtype="int16"))
+            axis.attrs.update(scale_factor=np.float32(step), add_offset=np.float32(start), units="rad")
+        stored = np.round((values - offset) / scale).astype("uint16").view("int16")
+        field = file.create_variable(variable, ("y", "x"), data=stored, fillvalue=-1)
+        field.attrs.update(scale_factor=np.float32(scale), add_offset=np.float32(offset), _Unsigned="true")
+        file.create_variable("band_id", ("band",), data=np.int8([band]))
+        file.create_variable("goes_imager_projection", (), "int32").attrs.update(
+            shape, perspective_point_height=height_m, longitude_of_projection_origin=satellite_lon, sweep_angle_axis="x"
+        )
+        for name, value in PLANCK.items():
+            file.create_variable(name, (), data=np.float32(value))
+    return path
+
+
+def deck_line(time, lat, lon, wind_kt=50, technique="BEST", lead_h=0, storm="AL, 09", name="TESTA"):
+    position = f"{abs(lat) * 10:3.0f}{'NS'[lat < 0]}, {abs(lon) * 10:4.0f}{'EW'[lon < 0]}"
+    stamp = f"{pd.Timestamp(time):%Y%m%d%H}, {'  ' if technique == 'BEST' else '03'}"
+    return f"{storm}, {stamp}, {technique}, {lead_h:3}, {position}, {wind_kt:3.0f},  990, TS{',    0' * 16}, {name:>10}, M, \n"

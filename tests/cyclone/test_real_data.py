@@ -5,8 +5,13 @@ from stormkin import cyclone
 
 
 @pytest.fixture(scope="module")
-def scores(real_data):
-    return cyclone.evaluate(real_data / "cyclones/frames.csv", split="test").set_index(["source", "lead_h"])
+def all_scores(real_data):
+    return cyclone.evaluate(real_data / "cyclones/frames.csv", split="test")
+
+
+@pytest.fixture(scope="module")
+def scores(all_scores):
+    return all_scores.query("kind == 'all'").set_index(["source", "lead_h"])
 
 
 def test_present_wind(scores):
@@ -31,3 +36,9 @@ def test_what_archives_hold_by_accident(real_data, tmp_path, calibration):
     assert list(table.wind_kt.notna()) == [False] * 4 + [True]
     for status, reason in zip(table.status, ["infrared", "missing scan", "colour", "truncated", "ok"], strict=True):
         assert reason in status
+
+
+def test_official_winds_beat_both_imagery_alone_and_holding_them(all_scores):
+    helped = all_scores.query("kind == 'with official winds' and lead_h in (0, 6, 12)")
+    assert len(helped) == 6
+    assert (helped.rmse_kt < helped[["imagery_alone_rmse_kt", "official_persistence_rmse_kt"]].min(axis=1)).all()

@@ -5,7 +5,7 @@ from stormkin import cyclone
 
 
 def test_scores_match_a_hand_calculation(storm, estimates):
-    scores = cyclone.evaluate(storm).set_index("lead_h")
+    scores = cyclone.evaluate(storm).query("kind == 'all'").set_index("lead_h")
     true = storm.wind_kt.to_numpy()
     said = estimates.wind_kt.to_numpy().reshape(-1, 5)
     assert list(scores.index) == [0, 6, 12, 24]  # No label lies 3 h after a 6-hourly frame.

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -41,6 +42,7 @@ def demo(
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *where, **more: f"stormkin: {message}\n"
     try:
         app(prog_name="stormkin")
     except StormkinError as error:

@@ -1,5 +1,6 @@
 """`stormkin cyclone`."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,45 +9,233 @@ import typer
 from stormkin.cli.shared import (
     BundleOption,
     CreditOption,
+    Format,
     FormatOption,
     FromOption,
+    IntervalOption,
     ModelOption,
+    OnceOption,
     OutOption,
     RecipeOption,
     ReproductionOption,
     ScaleOption,
     SeedOption,
     SeedsOption,
+    StaleOption,
     announce,
     command_group,
     emit,
+    emit_text,
     shown_progress,
 )
+from stormkin.core.errors import StormkinError
 
 app = command_group("Tropical cyclone intensity from infrared frames.")
 
 InputsArgument = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help="Frame lists (CSV), netCDF files, or folders of them.")
+    list[Path], typer.Argument(metavar="INPUT...", help="Frame lists (CSV), image files, or folders of them.")
 ]
+TrackOption = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="b-deck, HURDAT2, IBTrACS or CSV. Again for an a-deck.")
+]
+StormOption = Annotated[str | None, typer.Option(metavar="ID|NAME", help="One storm, of several.")]
+LatOption = Annotated[float | None, typer.Option(help="The centre of a single image, in degrees north.")]
+LonOption = Annotated[float | None, typer.Option(help="The centre of a single image, in degrees east.")]
+RefineOption = Annotated[
+    bool | None, typer.Option("--refine/--no-refine", help="Refine the centre. Default: if from --track or --lat.")
+]
+OfficialOption = Annotated[bool, typer.Option("--use-official", help="Also use official winds over 6 h old.")]
+UnitsOption = Annotated[str, typer.Option(metavar="kt|m/s|km/h", help="Of the winds.")]
+AveragingOption = Annotated[str, typer.Option(metavar="1min|10min", help="10-minute winds are 0.93 of 1-minute ones.")]
+LibraryOption = Annotated[
+    Path | None, typer.Option(metavar="PREPARED", help="Your own past storms. Default: the model's.")
+]
+AtcfIdOption = Annotated[str | None, typer.Option(metavar="AL092024", help="Default: the storm's name, if it is one.")]
+TechniqueOption = Annotated[str, typer.Option(help="The aid's name in ATCF lines.")]
+SiteOption = Annotated[str, typer.Option("--fix-site", help="The site in f-deck lines.")]
+InitialsOption = Annotated[str, typer.Option(help="The initials in f-deck and e-deck lines.")]
+
+
+class EstimateFormat(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    ATCF = "atcf"
+    FDECK = "fdeck"
+    EDECK = "edeck"
+    NETCDF = "netcdf"
+
+
+_DECKS = {EstimateFormat.ATCF: "a", EstimateFormat.FDECK: "f", EstimateFormat.EDECK: "e"}
 
 
 @app.command()
 def estimate(
-    inputs: InputsArgument, model: ModelOption = None, form: FormatOption = None, out: OutOption = None
+    inputs: InputsArgument,
+    track: TrackOption = None,
+    storm: StormOption = None,
+    lat: LatOption = None,
+    lon: LonOption = None,
+    refine: RefineOption = None,
+    use_official: OfficialOption = False,
+    units: UnitsOption = "kt",
+    averaging: AveragingOption = "1min",
+    model: ModelOption = None,
+    form: Annotated[
+        EstimateFormat | None, typer.Option("--format", case_sensitive=False, help="Default: by --out, else table.")
+    ] = None,
+    out: OutOption = None,
+    atcf_id: AtcfIdOption = None,
+    technique: TechniqueOption = "STKN",
+    site: SiteOption = "STKN",
+    initials: InitialsOption = "STK",
 ) -> None:
     """Estimate the wind at each frame and 3, 6, 12 and 24 h later."""
     from stormkin import cyclone
+    from stormkin.core.cf import write_netcdf
     from stormkin.cyclone.summary import summarise
 
+    identifiers = cyclone.Identifiers(atcf_id, technique, site, initials)
+    form = form or (EstimateFormat.NETCDF if out and out.suffix == ".nc" else None)
+    if form == EstimateFormat.NETCDF and out is None:
+        raise StormkinError("--format netcdf needs --out")
     with shown_progress() as progress:
-        table = cyclone.estimate(inputs, model, progress=progress)
-    emit(table, form, out, summarise)
+        table = cyclone.estimate(
+            inputs,
+            model,
+            track=track,
+            storm=storm,
+            lat=lat,
+            lon=lon,
+            refine=refine,
+            use_official=use_official,
+            progress=progress,
+        )
+    table = cyclone.convert(table, units, averaging)
+    if form in _DECKS:
+        lines = cyclone.to_atcf(table, _DECKS[form], identifiers)
+        if not lines:
+            raise StormkinError("no frame is within 90 minutes of a synoptic time; --format fdeck has every frame")
+        emit_text(lines, out)
+    elif form == EstimateFormat.NETCDF and out:
+        write_netcdf(cyclone.to_dataset(table), out)
+    else:
+        emit(table, Format(form) if form else None, out, summarise)
+
+
+@app.command()
+def similar(
+    inputs: InputsArgument,
+    track: TrackOption = None,
+    storm: StormOption = None,
+    lat: LatOption = None,
+    lon: LonOption = None,
+    k: Annotated[int, typer.Option("-k", help="How many matches.")] = 5,
+    library: LibraryOption = None,
+    model: ModelOption = None,
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Find the past storms that looked most like the latest frame, and how they went on."""
+    from stormkin import cyclone
+
+    with shown_progress() as progress:
+        table = cyclone.similar(
+            inputs, model, k=k, library=library, track=track, storm=storm, lat=lat, lon=lon, progress=progress
+        )
+    emit(table, form, out)
+
+
+@app.command()
+def report(
+    inputs: InputsArgument,
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="A PNG goes beside it.")] = Path("cyclone-report.html"),
+    track: TrackOption = None,
+    storm: StormOption = None,
+    lat: LatOption = None,
+    lon: LonOption = None,
+    use_official: OfficialOption = False,
+    units: UnitsOption = "kt",
+    averaging: AveragingOption = "1min",
+    library: LibraryOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Write a one-page briefing on a storm's latest frame."""
+    from stormkin import cyclone
+
+    with shown_progress() as progress:
+        analysis = cyclone.analyse(
+            inputs, model, track=track, storm=storm, lat=lat, lon=lon, use_official=use_official, progress=progress
+        )
+        page, picture = cyclone.report(
+            analysis, out, library=library, units=units, averaging=averaging, progress=progress
+        )
+    print(f"Wrote {page} and {picture}")
+
+
+@app.command()
+def watch(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where the feed puts its images.")],
+    track: TrackOption = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the estimates, decks and report.")] = Path(
+        "cyclone-watch"
+    ),
+    storm: StormOption = None,
+    use_official: OfficialOption = False,
+    interval: IntervalOption = 10,
+    stale_after: StaleOption = 90,
+    once: OnceOption = False,
+    model: ModelOption = None,
+    atcf_id: AtcfIdOption = None,
+    technique: TechniqueOption = "STKN",
+    site: SiteOption = "STKN",
+    initials: InitialsOption = "STK",
+) -> None:
+    """Keep the estimates, ATCF decks and report current as images arrive and the track grows."""
+    from stormkin import cyclone
+
+    cyclone.watch(
+        folder,
+        out,
+        model,
+        identifiers=cyclone.Identifiers(atcf_id, technique, site, initials),
+        interval_s=interval,
+        stale_after_min=stale_after,
+        once=once,
+        notify=announce,
+        track=track,
+        storm=storm,
+        use_official=use_official,
+    )
+
+
+@app.command()
+def fetch(
+    storm_id: Annotated[str, typer.Argument(metavar="ID", help="An Atlantic or Pacific storm, such as AL092024.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: a folder named after the storm.")] = None,
+    every: Annotated[int, typer.Option(metavar="HOURS", help="The time between crops.")] = 3,
+    atcf_url: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of the NHC's atcf folder.")] = None,
+    goes_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="A mirror of the buckets, with {satellite}.")
+    ] = None,
+) -> None:
+    """Download a storm's working track and GOES band 13 crops from NOAA. The same command resumes."""
+    from stormkin import cyclone
+    from stormkin.cyclone.fetching import Stores
+
+    folder, stores = out or Path(storm_id.upper()), Stores(atcf_url or Stores.atcf, goes_url or Stores.goes)
+    with shown_progress() as progress:
+        account = cyclone.fetch(storm_id, folder, every_h=every, stores=stores, progress=progress)
+    print("; ".join(f"{count} {status}" for status, count in account.status.value_counts().items()))
+    print(f"Next: stormkin cyclone estimate {folder} --track {folder / f'b{storm_id.strip().lower()}.dat'}")
 
 
 @app.command()
 def prepare(
     inputs: InputsArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The prepared set to make or add to.")],
+    track: TrackOption = None,
+    storm: StormOption = None,
     recipe: RecipeOption = None,
 ) -> None:
     """Turn labelled frames into a set to train on, split by storm."""
@@ -54,7 +243,7 @@ def prepare(
     from stormkin.core.output import to_text
 
     with shown_progress() as progress:
-        account = cyclone.prepare(inputs, out, recipe or "default", progress=progress)
+        account = cyclone.prepare(inputs, out, recipe or "default", track=track, storm=storm, progress=progress)
     usable = account[account.status == "ok"]
     counts = usable.groupby("split").agg(
         storms=("storm", "nunique"), frames=("time", "size"), labelled=("wind_kt", "count")
@@ -91,6 +280,8 @@ def train(
 def evaluate(
     inputs: InputsArgument,
     model: ModelOption = None,
+    track: TrackOption = None,
+    storm: StormOption = None,
     split: Annotated[str | None, typer.Option(help="Default: test, or all storms new to the model.")] = None,
     form: FormatOption = None,
     out: OutOption = None,
@@ -100,7 +291,7 @@ def evaluate(
     from stormkin.cyclone.summary import summarise_scores
 
     with shown_progress() as progress:
-        table = cyclone.evaluate(inputs, model, split, progress=progress)
+        table = cyclone.evaluate(inputs, model, split, track=track, storm=storm, progress=progress)
     emit(table, form, out, summarise_scores)
 
 

@@ -39,6 +39,11 @@ CreditOption = Annotated[str, typer.Option(help="The data's providers, for the m
 ReproductionOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="For the report and the work so far.")]
 ScaleOption = Annotated[str, typer.Option(metavar="quick|full|FILE.toml", help="How large the experiments are.")]
 SeedsOption = Annotated[int, typer.Option(min=1, help="How many times to train each method.")]
+IntervalOption = Annotated[float, typer.Option(min=0.05, metavar="SECONDS", help="How often to look.")]
+StaleOption = Annotated[
+    float, typer.Option(min=0, metavar="MINUTES", help="Raise the alarm when the data is this old.")
+]
+OnceOption = Annotated[bool, typer.Option("--once", help="Look once and stop, as under cron.")]
 
 
 def announce(line: str) -> None:

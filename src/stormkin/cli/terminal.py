@@ -264,6 +264,5 @@ def reproduce(
     from stormkin import terminal
 
     with shown_progress() as progress:
-        print(
-            f"Wrote {terminal.reproduce(list(sites), out, scale, seeds, start=start, announce=announce, progress=progress)}"
-        )
+        report = terminal.reproduce(list(sites), out, scale, seeds, start=start, announce=announce, progress=progress)
+    print(f"Wrote {report}")

@@ -63,6 +63,8 @@ def check_size(shape: tuple[int, ...]) -> None:
 
 def unpacked(variable: h5py.Dataset, index: Any = ()) -> np.ndarray:
     """Part of a variable with its fill and scale applied, for files too many to open through xarray."""
-    raw, attrs = variable[index], variable.attrs
-    values = raw * np.float32(attrs.get("scale_factor", 1)) + np.float32(attrs.get("add_offset", 0))
+    raw, attrs = np.asarray(variable[index]), variable.attrs
+    unsigned = attribute_text(attrs.get("_Unsigned", "")).lower() == "true"
+    stored = raw.astype(f"u{raw.itemsize}") if unsigned else raw
+    values = stored * np.float32(attrs.get("scale_factor", 1)) + np.float32(attrs.get("add_offset", 0))
     return np.where(raw == attrs.get("_FillValue", np.nan), np.nan, values).astype("float32")

@@ -1,5 +1,6 @@
 """Errors that a user can act on. Any other exception is a bug."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,14 @@ class StormkinError(Exception):
 
 class UnusableFrameError(StormkinError):
     """One frame cannot be used; the others in the job still can."""
+
+
+class StormkinWarning(UserWarning):
+    """Something was skipped or converted, and the job went on."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, StormkinWarning, stacklevel=2)
 
 
 def unknown_name(what: str, name: object, choices: Iterable[str]) -> StormkinError:

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 import charset_normalizer
 import numpy as np
@@ -66,6 +67,15 @@ class Table:
         self.refuse((values < low) | (values > high), column, f"is outside {low:g} to {high:g}")
         return values
 
+    def degrees(self, column: str, limit: float, required: bool = False) -> pd.Series:
+        """Latitudes or longitudes, signed or with a hemisphere's letter."""
+        text = self.text(column).str.upper()
+        bare = replace(
+            self, cells=self.cells.assign(**{column: text.str.replace(r"\u00b0?\s*[NSEW]?$", "", regex=True)})
+        )
+        values = bare.numbers(column, -limit, limit, required)
+        return values.mask(text.str.endswith(("S", "W")), -values.abs())
+
     def _with_decimal_points(self, text: pd.Series, column: str) -> pd.Series:
         either_way = text.str.fullmatch(_GROUPED % ",")
         if text.str.fullmatch(_GROUPED % "," + r"\.\d+").any():
@@ -99,11 +109,17 @@ class Table:
 
 
 def read_text(path: PathLike) -> str:
-    if Path(path).stat().st_size > MAX_TABLE_BYTES:
-        raise StormkinError(f"{path} is over the limit of {MAX_TABLE_BYTES // 10**6} MB for a table; split it")
-    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    with Path(path).open("rb") as file:
+        return text_of(file, path)
+
+
+def text_of(file: IO[bytes] | io.BufferedIOBase, origin: object) -> str:
+    contents = file.read(MAX_TABLE_BYTES + 1)
+    if len(contents) > MAX_TABLE_BYTES:
+        raise StormkinError(f"{origin} is over the limit of {MAX_TABLE_BYTES // 10**6} MB for a table; split it")
+    decoded = charset_normalizer.from_bytes(contents, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if decoded is None:
-        raise StormkinError(f"{path} is not a text file; save it as CSV in UTF-8")
+        raise StormkinError(f"{origin} is not a text file; save it as CSV in UTF-8")
     return str(decoded).lstrip("\ufeff")
 
 

@@ -1,4 +1,4 @@
-"""Encoding each frame once, on every core."""
+"""Encoding each frame once, on every core. A frame with a rough centre is first centred better."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,41 +6,70 @@ from functools import partial
 
 import numpy as np
 
+from stormkin.core.errors import UnusableFrameError
 from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
-from stormkin.cyclone.fields import as_model_input, first_usable, moments
+from stormkin.cyclone.fields import as_model_input, first_usable, load_scene, moments, to_field
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.models.cyclone import CycloneBundle
 
 OK = "ok"
+CENTRING_STEPS = 3
+SMALLEST_STEP_KM = 10  # Less than this is within the doubt of a best-track centre.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Encoded:
     """A frame and its embedding, or no embedding and the reason in `status`."""
 
     frame: Frame
     status: str
     embedding: np.ndarray | None = None
+    shift_km: tuple[float, float] = (0.0, 0.0)
+    """How far north and east of the given centre the image puts it."""
+
+    def field(self, bundle: CycloneBundle) -> np.ndarray:
+        """The image as the model saw it, read again."""
+        card = bundle.card
+        return to_field(load_scene(self.frame, card.grid, card.channels), card.grid, card.channels, self.shift_km)
 
 
 def encode(frames: Iterable[Frame], bundle: CycloneBundle, progress: Progress = no_progress) -> list[Encoded]:
     """One entry for each storm and time, in that order."""
     grouped = moments(frames)
     bundle.encoder  # noqa: B018  (load it before the threads race to)
-    encoded = parallel_map(partial(_encode_moment, bundle), grouped)
+    encoded = parallel_map(partial(encode_moment, bundle), grouped)
     return list(counted(encoded, "Reading frames", len(grouped), progress))
 
 
-def _encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
-    frame, field = first_usable(moment, bundle.card.grid, bundle.card.channels)
-    if isinstance(field, str):
-        return Encoded(frame, f"unusable: {field}")
-    return Encoded(frame, OK, embed(bundle, field, frame.lat))
+def encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
+    frame, result = first_usable(moment, partial(_encode_frame, bundle))
+    return Encoded(frame, f"unusable: {result}") if isinstance(result, str) else result
 
 
-def embed(bundle: CycloneBundle, field: np.ndarray, lat: float) -> np.ndarray:
-    """With no latitude the hemisphere is unknown, so both mirror images count equally."""
-    views = np.stack(
-        [as_model_input(field, sign, bundle.card.recipe) for sign in ((1, -1) if np.isnan(lat) else (lat,))]
-    )
-    return np.mean([bundle.encoder(field=view[None])["embedding"][0] for view in views], axis=0)
+def _encode_frame(bundle: CycloneBundle, frame: Frame) -> Encoded:
+    grid, channels = bundle.card.grid, bundle.card.channels
+    scene, shift_km = load_scene(frame, grid, channels), np.zeros(2)
+    embedding, step_km = embed(bundle, to_field(scene, grid, channels), frame.lat)
+    for _ in range(CENTRING_STEPS if frame.live_centre else 0):
+        if np.hypot(*step_km) < SMALLEST_STEP_KM:
+            break
+        try:
+            field = to_field(scene, grid, channels, tuple(shift_km + step_km))
+        except UnusableFrameError:  # The image ends too near the better centre.
+            break
+        shift_km += step_km
+        embedding, step_km = embed(bundle, field, frame.lat)
+    return Encoded(frame, OK, embedding, tuple(shift_km))
+
+
+def embed(bundle: CycloneBundle, field: np.ndarray, lat: float) -> tuple[np.ndarray, np.ndarray]:
+    """A field's embedding, and how far north and east of its middle the storm's centre seems to be.
+
+    With no latitude the hemisphere is unknown, so both mirror images count equally.
+    """
+    embeddings, centres_km = [], []
+    for sign in (1, -1) if np.isnan(lat) else (-1 if lat < 0 else 1,):
+        seen = bundle.encoder(field=as_model_input(field, sign, bundle.card.recipe)[None])
+        embeddings.append(seen["embedding"][0])
+        centres_km.append(seen["centre_km"][0] * (sign, 1) if "centre_km" in seen else np.zeros(2))
+    return np.mean(embeddings, axis=0), np.mean(centres_km, axis=0)

@@ -1,7 +1,9 @@
 """From a frame to the field that a model sees. Training, evaluation and estimation all come through here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,38 +18,48 @@ MAX_PIXEL_KM = 16
 MAX_MISSING_SHARE = {("centre", 40): 0.6, ("core", 100): 0.35, ("storm", MIN_REACH_KM): 0.3}
 MIN_CONTRAST_K = 1.0
 PHYSICAL_RANGE = {"ir": (150, 350), "wv": (150, 350), "pmw": (-1, 300)}
+T = TypeVar("T")
 
 
 def moments(frames: Iterable[Frame]) -> list[list[Frame]]:
-    """Frames in order of storm and time. Several images of one moment are grouped, the most overhead first."""
+    """Frames in order of storm and time. Several images of one moment are grouped, the best first."""
     frames = list(frames)
     dated = sorted(
         (frame for frame in frames if pd.notna(frame.time)),
-        key=lambda frame: (frame.storm, frame.time, frame.view_angle_deg, frame.origin),
+        key=lambda frame: (frame.storm, frame.time, frame.preference, frame.origin),
     )
     grouped = [list(group) for _, group in groupby(dated, key=lambda frame: (frame.storm, frame.time))]
     return grouped + [[frame] for frame in frames if pd.isna(frame.time)]
 
 
-def first_usable(moment: list[Frame], grid: Grid, channels: tuple[str, ...]) -> tuple[Frame, np.ndarray | str]:
-    """A moment's best frame with its field, or with the reason why none can be used."""
+def first_usable(moment: list[Frame], use: Callable[[Frame], T]) -> tuple[Frame, T | str]:
+    """A moment's best frame with what `use` makes of it, or with the reason why none can be used."""
     reasons = []
     for frame in moment:
         try:
-            return frame, load_field(frame, grid, channels)
+            return frame, use(frame)
         except UnusableFrameError as error:
             reasons.append(str(error))
     return moment[0], reasons[0]
 
 
 def load_field(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> np.ndarray:
-    """`[channel, row, column]` on the grid, north up, NaN where missing."""
-    scene = frame.load(Window(frame.lat, frame.lon, grid.half_width_km, channels))
+    return to_field(load_scene(frame, grid, channels), grid, channels)
+
+
+def load_scene(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> Scene:
+    """With room to move the centre, if it is rough, and with impossible values masked."""
+    scene = frame.load(Window(frame.lat, frame.lon, grid.half_width_km + (80 if frame.live_centre else 10), channels))
     if pd.isna(frame.time):
         raise UnusableFrameError("the image has no time")
-    _check_geometry(scene)
-    values = np.stack([_possible(image, name) for image, name in zip(scene.values, channels, strict=True)])
-    field = resample(values, scene.north_km, scene.east_km, grid)
+    return replace(scene, values=np.stack(list(map(_possible, scene.values, channels))))
+
+
+def to_field(scene: Scene, grid: Grid, channels: tuple[str, ...], shift_km: tuple[float, ...] = (0, 0)) -> np.ndarray:
+    """`[channel, row, column]` on the grid, north up, NaN where missing, around a centre moved north and east."""
+    axes = scene.north_km - shift_km[0], scene.east_km - shift_km[1]
+    _check_geometry(axes)
+    field = resample(scene.values, *axes, grid)
     for image, name in zip(field, channels, strict=True):
         _check_content(image, name, grid)
     return field
@@ -65,8 +77,7 @@ def as_model_input(field: np.ndarray, lat: float, recipe: CycloneRecipe) -> np.n
     return np.stack(images)
 
 
-def _check_geometry(scene: Scene) -> None:
-    axes = scene.north_km, scene.east_km
+def _check_geometry(axes: tuple[np.ndarray, np.ndarray]) -> None:
     reach_km = min(min(-axis.min(), axis.max()) for axis in axes)
     if not reach_km >= MIN_REACH_KM:
         raise UnusableFrameError(

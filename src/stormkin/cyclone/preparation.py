@@ -5,33 +5,38 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
 from stormkin.core.storage import PathLike, sole_writer
 from stormkin.core.times import TIME_DTYPE
-from stormkin.cyclone.fields import first_usable, moments
-from stormkin.cyclone.readers import Inputs, read_frames
+from stormkin.cyclone.fields import first_usable, load_field, moments
+from stormkin.cyclone.locating import labelled_frames
+from stormkin.cyclone.readers import Inputs
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.readers.prepared import MANIFEST, Manifest, PreparedSet
 from stormkin.cyclone.splits import split_by_storm
+from stormkin.cyclone.tracks import TrackFiles
 from stormkin.models.cyclone import CycloneRecipe
 from stormkin.models.recipe import load_recipe
 
 
 def prepare(
-    inputs: Inputs, out: PathLike, recipe: PathLike | CycloneRecipe = "default", *, progress: Progress = no_progress
+    inputs: Inputs,
+    out: PathLike,
+    recipe: PathLike | CycloneRecipe = "default",
+    *,
+    track: TrackFiles | None = None,
+    storm: str | None = None,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Put frames on a recipe's grid, with their labels, in the folder `out`, adding to what is there.
 
     Returns one row a frame: `storm, time, split, wind_kt, status, file`.
     """
     settings, folder = load_recipe(CycloneRecipe, recipe), Path(out)
-    frames = read_frames(inputs, labelled=True)
-    if not any(np.isfinite(frame.labels.wind_kt) for frame in frames):
-        raise StormkinError("no frame has a wind label; add a wind_kt column (1-minute knots) to the frame list")
+    frames, _ = labelled_frames(inputs, track, storm)
     held = {channel for frame in frames for channel in frame.channels}
     channels = tuple(name for name in settings.channels if name in held) or settings.channels
     manifest = Manifest(grid=settings.grid, channels=channels, complete=False)
@@ -41,7 +46,7 @@ def prepare(
         if (folder / MANIFEST).exists():
             _require_same_grid(PreparedSet.open(folder), manifest)
         prepared = PreparedSet(folder, manifest)
-        stored = {storm: prepared.storm_frames(storm) for storm in {frame.storm for frame in frames}}
+        stored = {name: prepared.storm_frames(name) for name in {frame.storm for frame in frames}}
         splits = split_by_storm(
             frame for frame in frames + [kept[0] for kept in stored.values() if kept] if pd.notna(frame.time)
         )
@@ -65,7 +70,9 @@ def _write(
     splits: dict[str, str],
     progress: Progress,
 ) -> pd.DataFrame:
-    load = partial(first_usable, grid=prepared.manifest.grid, channels=prepared.manifest.channels)
+    load = partial(
+        first_usable, use=partial(load_field, grid=prepared.manifest.grid, channels=prepared.manifest.channels)
+    )
     grouped, rows = moments(frames), []
     loaded = counted(parallel_map(load, grouped), "Preparing frames", len(grouped), progress)
     for storm, results in groupby(loaded, key=lambda result: result[0].storm):

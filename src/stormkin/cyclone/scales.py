@@ -1,7 +1,17 @@
-"""Intensity scales."""
+"""Intensity scales, units and averaging periods."""
+
+from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
+from stormkin.core.errors import unknown_name
+
+WIND_UNITS = {"kt": ("kt", 1.0), "m/s": ("m_s", 1852 / 3600), "km/h": ("km_h", 1.852)}
+"""For each unit: how a column's name ends, and how many make a knot."""
+TEN_MINUTE_FACTOR = 0.93  # The WMO's guidance for winds at sea (Harper, Kepert and Ginger, 2010).
+_DVORAK_KT = (25, 30, 35, 45, 55, 65, 77, 90, 102, 115, 127, 140, 155, 170)
+W = TypeVar("W", float, np.ndarray)
 CATEGORY_FLOORS_KT = {"TD": 0, "TS": 34, "C1": 64, "C2": 83, "C3": 96, "C4": 113, "C5": 137}
 
 
@@ -10,3 +20,25 @@ def saffir_simpson(wind_kt: np.ndarray) -> np.ndarray:
     names = np.array(list(CATEGORY_FLOORS_KT), object)
     passed = np.searchsorted(list(CATEGORY_FLOORS_KT.values()), np.nan_to_num(wind_kt), side="right")
     return np.where(np.isnan(wind_kt), np.array(None), names[passed - 1])
+
+
+def one_minute_kt(wind_kt: W, averaging_min: int) -> W:
+    return wind_kt / TEN_MINUTE_FACTOR if averaging_min == 10 else wind_kt
+
+
+def dvorak_ci(wind_kt: float) -> float:
+    """The current-intensity number whose wind this is, by Dvorak's 1984 table."""
+    return float(np.interp(wind_kt, _DVORAK_KT, np.arange(1.5, 8.1, 0.5)))
+
+
+def convert(estimates: pd.DataFrame, units: str = "kt", averaging: str = "1min") -> pd.DataFrame:
+    """Estimates in kt, m/s or km/h, as 1min or 10min winds. The category stays that of the 1-minute wind."""
+    if units not in WIND_UNITS:
+        raise unknown_name("units", units, WIND_UNITS)
+    if averaging not in ("1min", "10min"):
+        raise unknown_name("averaging", averaging, ("1min", "10min"))
+    (suffix, per_kt), winds = WIND_UNITS[units], [name for name in estimates if name.endswith("_kt")]
+    factor = TEN_MINUTE_FACTOR if averaging == "10min" else 1
+    table = estimates.assign(**{name: (estimates[name] * per_kt * factor).round(1) for name in winds})
+    table = table.rename(columns={name: name.removesuffix("kt") + suffix for name in winds})
+    return table if factor == 1 else table.assign(averaging_min=10, averaging_factor=factor)

@@ -1,24 +1,17 @@
 """From prepared frames to a model bundle with calibrated ranges."""
 
-import json
 from pathlib import Path
-
-import numpy as np
 
 from stormkin.core.errors import StormkinError, needs_extra
 from stormkin.core.parallel import Progress, no_progress
 from stormkin.core.storage import PathLike
-from stormkin.cyclone.encoding import Encoded, encode
-from stormkin.cyclone.estimation import head_outputs, intensity_table
+from stormkin.cyclone.calibration import finish
 from stormkin.cyclone.readers.prepared import PreparedSet
-from stormkin.cyclone.training_set import at_leads, fingerprint, fitted_to, labelled_parts, training_frames
-from stormkin.cyclone.verification import scores, with_truth
-from stormkin.models.bundle import WEIGHTS, write_card, write_files
+from stormkin.cyclone.training_set import fingerprint, fitted_to, labelled_parts, training_frames
+from stormkin.models.bundle import WEIGHTS, write_files
 from stormkin.models.cyclone import Architecture, CycloneBundle, CycloneCard, CycloneRecipe, Model, load_model
 from stormkin.models.recipe import Recipe, load_recipe
 from stormkin.models.workshop import workshop
-
-RANGE_COVERAGE = 0.9
 
 
 def train(
@@ -66,7 +59,7 @@ def train(
             "storms": sorted(seen | {frame.storm for frame in training}),
         }
         bundle = write_files(Path(out), CycloneCard(recipe=settings, training=summary), files)
-        return write_card(Path(out), _calibrated(bundle, encode(parts["val"], bundle, progress)))
+        return finish(bundle, training, parts["val"], progress)
 
 
 def _continuing(recipe: CycloneRecipe, start: CycloneBundle, prepared: PreparedSet) -> CycloneRecipe:
@@ -77,19 +70,3 @@ def _continuing(recipe: CycloneRecipe, start: CycloneBundle, prepared: PreparedS
         raise StormkinError(f"the starting model needs the {lacking.pop()} channel, which {prepared.folder} lacks")
     shape = set(Architecture.model_fields) - set(Recipe.model_fields)
     return recipe.model_copy(update={name: getattr(start.card.recipe, name) for name in shape})
-
-
-def _calibrated(bundle: CycloneBundle, validation: list[Encoded]) -> CycloneCard:
-    """Scale the head's spread until the range holds 90% of the validation labels at each lead."""
-    outputs = head_outputs(validation, bundle)
-    misses = (
-        np.abs(outputs["wind_kt"] - at_leads([item.frame for item in validation], "wind_kt")) / outputs["spread_kt"]
-    )
-    factors = []
-    for at_lead in misses.T:
-        # A lead that the validation storms are too short to reach borrows from the others.
-        known = at_lead if np.isfinite(at_lead).sum() >= 10 else misses
-        factors.append(round(float(np.nanquantile(known, RANGE_COVERAGE, method="higher")), 3))
-    bundle.card = bundle.card.model_copy(update={"range_factors": tuple(factors)})
-    table = scores(with_truth(intensity_table(validation, bundle), validation)).assign(split="val")
-    return bundle.card.model_copy(update={"scores": json.loads(table.to_json(orient="records"))})

@@ -10,8 +10,8 @@ import numpy as np
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, counted, parallel_map
-from stormkin.cyclone.estimation import timeline
 from stormkin.cyclone.fields import as_model_input, load_field
+from stormkin.cyclone.forecast import timeline
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.readers.prepared import PreparedSet
 from stormkin.cyclone.splits import HELD_OUT_SHARE, shuffled

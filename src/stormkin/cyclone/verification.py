@@ -7,26 +7,58 @@ from stormkin.core.bootstrap import interval
 from stormkin.core.errors import StormkinError, unknown_name
 from stormkin.core.parallel import Progress, no_progress
 from stormkin.cyclone.encoding import Encoded, encode
-from stormkin.cyclone.estimation import intensity_table, require_usable
-from stormkin.cyclone.readers import Inputs, read_frames
+from stormkin.cyclone.estimation import Analysis, conclude
+from stormkin.cyclone.forecast import OVER_LAND, WITH_OFFICIAL, intensity_table, timeline, usable_by_storm
+from stormkin.cyclone.locating import labelled_frames
+from stormkin.cyclone.official import OfficialWinds
+from stormkin.cyclone.readers import Inputs
 from stormkin.cyclone.readers.contract import Frame
-from stormkin.models.cyclone import LEADS_H, CycloneBundle, Model, load_model
+from stormkin.cyclone.tracks import TrackFiles
+from stormkin.models.cyclone import LEADS_H, RAPID_RISE_KT, CycloneBundle, Model, load_model
 
 LABEL_TOLERANCE = pd.Timedelta(minutes=45)
 
 
 def evaluate(
-    inputs: Inputs, model: Model = None, split: str | None = None, *, progress: Progress = no_progress
+    inputs: Inputs,
+    model: Model = None,
+    split: str | None = None,
+    *,
+    track: TrackFiles | None = None,
+    storm: str | None = None,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """Scores for each source and lead, with 90% intervals from resampling storms.
+    """Scores for each source, kind of case and lead, with 90% intervals from resampling storms.
 
     `inputs` are labelled frames, prepared or not. The default split is "test", or every storm if there is none.
     Storms that the model was trained on are left out, unless the split is "train".
     """
-    bundle = load_model(model)
-    encoded = encode(held_out(read_frames(inputs, labelled=True), bundle, split), bundle, progress)
-    require_usable(encoded)
-    return scores(with_truth(intensity_table(encoded, bundle), encoded))
+    bundle, (frames, tracks) = load_model(model), labelled_frames(inputs, track, storm)
+    return all_scores(conclude(encode(held_out(frames, bundle, split), bundle, progress), bundle, tracks, {}))
+
+
+def all_scores(analysis: Analysis) -> pd.DataFrame:
+    """Every case; those at sea and those decayed over land; and, apart, with official winds."""
+    cases = with_truth(analysis.table, analysis.encoded)
+    over_land = cases.status.str.contains(OVER_LAND)
+    kinds = {"all": cases} | ({"at sea": cases[~over_land], "over land": cases[over_land]} if over_land.any() else {})
+    if analysis.bundle.card.official:
+        helped = with_truth(intensity_table(analysis.encoded, analysis.bundle, analysis.tracks, True), analysis.encoded)
+        used = helped.status.str.contains(WITH_OFFICIAL)
+        kinds[WITH_OFFICIAL] = helped.assign(imagery_kt=cases.wind_kt, official_kt=_official_held(analysis))[used]
+    tables = [scores(rows).assign(kind=kind) for kind, rows in kinds.items()]
+    table = pd.concat([table for table in tables if len(table)], ignore_index=True)
+    table.insert(1, "kind", table.pop("kind"))
+    return table
+
+
+def _official_held(analysis: Analysis) -> np.ndarray:
+    """The latest official wind that each row could have used."""
+    held_kt = np.full(len(analysis.encoded), np.nan)
+    for indices, frames, _ in usable_by_storm(analysis.encoded):
+        official = OfficialWinds.of(analysis.tracks.get(frames[0].storm), frames)
+        held_kt[indices] = np.append(official.wind_kt, np.nan)[official.latest(timeline(frames).hours)]
+    return held_kt.repeat(len(LEADS_H))
 
 
 def held_out(frames: list[Frame], bundle: CycloneBundle, split: str | None) -> list[Frame]:
@@ -37,7 +69,7 @@ def held_out(frames: list[Frame], bundle: CycloneBundle, split: str | None) -> l
     trained = set() if split == "train" else set(bundle.card.training["storms"])
     chosen = [frame for frame in frames if split in (None, frame.labels.split) and pd.notna(frame.time)]
     if not any(np.isfinite(frame.labels.wind_kt) for frame in chosen):
-        raise StormkinError("no frame has a wind label to score against; add a wind_kt column to the frame list")
+        raise StormkinError("no frame has a wind label to score against in that split")
     if all(frame.storm in trained for frame in chosen):
         raise StormkinError("the model was trained on every one of these storms, so its score would mean nothing")
     return [frame for frame in chosen if frame.storm not in trained]
@@ -95,7 +127,16 @@ def _scores(cases: pd.DataFrame) -> dict[str, float]:
         "bias_estimate_over_95_kt": error_kt[answered.wind_kt > 95].mean(),
         "bias_true_over_112_kt": error_kt[answered.true_kt > 112].mean(),
         "covered_share_over_95_kt": inside[ranged.wind_kt > 95].mean(),
+        "ri_brier_skill": _ri_skill(answered),
+        "imagery_alone_rmse_kt": rms(answered.get("imagery_kt", np.nan) - answered.true_kt),
+        "official_persistence_rmse_kt": rms(answered.get("official_kt", np.nan) - answered.true_kt),
     }
+
+
+def _ri_skill(cases: pd.DataFrame) -> float:
+    cases = cases.dropna(subset=["ri_probability", "true_now_kt"])
+    rapid = (cases.true_kt - cases.true_now_kt >= RAPID_RISE_KT).astype(float)
+    return 1 - ((cases.ri_probability - rapid) ** 2).mean() / rapid.var(ddof=0) if rapid.nunique() == 2 else np.nan
 
 
 def rms(errors: pd.Series) -> float:

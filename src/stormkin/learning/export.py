@@ -1,20 +1,15 @@
 """Trained networks as the bytes of a bundle's files."""
 
 import logging
-import tempfile
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 import safetensors.torch
 import torch
 from torch import nn
-
-from stormkin.models.runtime import onnx_runtime
 
 
 def to_onnx(network: nn.Module, example: dict[str, torch.Tensor], outputs: Sequence[str]) -> bytes:
@@ -25,40 +20,6 @@ def to_onnx(network: nn.Module, example: dict[str, torch.Tensor], outputs: Seque
         )
     assert program is not None
     return _without_provenance(program.model_proto).SerializeToString()
-
-
-def with_int8_convolutions(graph: bytes, samples: Iterable[dict[str, np.ndarray]]) -> bytes:
-    """Quantise, setting each layer's range from sample inputs."""
-    onnx_runtime()
-    from onnxruntime import quantization
-
-    class Samples(quantization.CalibrationDataReader):
-        remaining = iter(samples)
-
-        def get_next(self) -> dict[str, np.ndarray] | None:
-            return next(self.remaining, None)
-
-    model = onnx.load_from_string(graph)
-    with tempfile.TemporaryDirectory() as folder, _quiet():
-        path = Path(folder, "int8.onnx")
-        quantization.quantize_static(
-            model,
-            path,
-            Samples(),
-            nodes_to_quantize=_convolutional_span(model),
-            activation_type=quantization.QuantType.QUInt8,
-            per_channel=True,
-            reduce_range=True,  # 7-bit weights cannot overflow on processors without VNNI.
-        )
-        return _without_provenance(onnx.load(path)).SerializeToString()
-
-
-def _convolutional_span(model: onnx.ModelProto) -> list[str]:
-    """The convolutions and what lies between them, so that the runtime stays in int8 throughout."""
-    nodes = model.graph.node
-    convolutions = [index for index, node in enumerate(nodes) if node.op_type == "Conv"]
-    kinds = ("Conv", "Relu", "MaxPool", "Add")
-    return [node.name for node in nodes[convolutions[0] : convolutions[-1] + 1] if node.op_type in kinds]
 
 
 def to_safetensors(network: nn.Module) -> bytes:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from stormkin.core.grid import Grid
-from stormkin.core.storage import PathLike
+from stormkin.core.storage import Document, PathLike
 from stormkin.models.bundle import Bundle, Card, load_bundle
 from stormkin.models.history import Timeline, history_context, pick_history
 from stormkin.models.recipe import Recipe
@@ -50,7 +50,6 @@ class CycloneRecipe(Architecture):
     centre_jitter_km: float = Field(ge=0)
     dc_weight: float = Field(ge=0)
     ri_weight: float = Field(ge=0)
-    int8: bool
 
     # The paper's two stages, and its rivals: see recipes/cyclone/paper.toml.
     loss: Literal["dc", "cross_entropy", "n_pair", "log_ratio", "regression"] = "dc"
@@ -78,6 +77,13 @@ class CycloneRecipe(Architecture):
         return self.model_copy(update={"history_ages_h": tuple(step_h * k for k in range(length))})
 
 
+class OfficialWeights(Document):
+    """For each lead: the weights on an official wind's two departures from the estimate, and the range's shrinkage."""
+
+    weights: tuple[tuple[float, float], ...]
+    range_shrinkage: tuple[float, ...]
+
+
 class CycloneCard(Card):
     JOB: ClassVar[str] = "cyclone"
 
@@ -85,6 +91,11 @@ class CycloneCard(Card):
     recipe: CycloneRecipe
     range_factors: tuple[float, ...] | None = None
     """For each lead, how many of the head's `spread_kt` reach the ends of the 90% range."""
+    wind_correction: tuple[float, float] = (0.0, 1.0)
+    """The offset in knots and the gain that bring the head's winds into line with the validation storms."""
+    change_gains: tuple[float, ...] = (1.0,) * len(LEADS_H)
+    """For each lead, the share of the head's forecast change that the validation storms bore out."""
+    official: OfficialWeights | None = None
 
     @property
     def grid(self) -> Grid:

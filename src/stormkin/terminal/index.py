@@ -108,7 +108,7 @@ def _rebuild(
     known = {int(row["signature"]): row for rows in map(_read, older) if rows is not None for row in np.array(rows)}
     days = np.array(wanted, "datetime64[D]").astype(int)
     for name, day in zip(wanted, days, strict=True):
-        # Equal inputs, as in a run of empty skies, are described once.
+        # Equal inputs, such as empty skies at one time of day, are described once.
         lacking = {int(signatures[k]): k for k in np.flatnonzero(times_s // DAY_S == day) if signatures[k] not in known}
         if lacking:
             slots = history[list(lacking.values())]
@@ -130,6 +130,7 @@ def _rebuild(
 
 
 def _signatures(times_s: np.ndarray, checksums: np.ndarray, history: np.ndarray) -> np.ndarray:
-    """A hash of everything that a description depends on: which frames went in, and their ages."""
+    """A hash of everything that a description depends on: which frames went in, their ages, and the time of day."""
     parts = np.where(history < 0, -1, (times_s[:, None] - times_s[history]) << 32 | checksums[history])
+    parts = np.column_stack([parts, times_s % DAY_S])
     return np.frombuffer(b"".join(hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in parts), "u8")

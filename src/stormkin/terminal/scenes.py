@@ -7,7 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from stormkin.core.parallel import parallel_map
-from stormkin.models.terminal import FORECAST_LEADS_MIN, MAP_GRID, Pooling, TerminalBundle, block_counts, block_mean
+from stormkin.models.terminal import (
+    FORECAST_LEADS_MIN,
+    MAP_GRID,
+    Pooling,
+    TerminalBundle,
+    block_counts,
+    block_mean,
+    solar_hour,
+)
 from stormkin.terminal.archive import unpack
 from stormkin.terminal.site import Site
 
@@ -56,7 +64,10 @@ class Describer:
             counts = np.stack([reduced[slot][0] if slot >= 0 else absent for slot in slots])
             age_min = np.where(slots < 0, 0, times_s[slots[0]] - times_s[slots]) / 60
             seen = encoder(counts=counts[None], age_min=age_min[None], codes=codes[None])
-            outlook = np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"])) if predicts else np.nan
+            solar_h = float(solar_hour(times_s[slots[0]], settings.lon))
+            outlook = (
+                np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"], solar_h)) if predicts else np.nan
+            )
             motion_km_h = seen["motion_km_h"][0] if predicts and age_min.any() else np.nan
             return times_s[slots[0]], 0, storm_km2, shares, outlook, motion_km_h, seen["embedding"][0]
 

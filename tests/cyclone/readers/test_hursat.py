@@ -64,9 +64,12 @@ def test_real_check_values(real_data):
     folder = real_data / "samples/hursat"
     (frame,) = read_frames(next(folder.glob("*2016.01.14.0600*")))
     values = frame.load(Window(frame.lat, frame.lon, 440, ("ir",))).values[0]
-    assert (frame.time, frame.labels.wind_kt) == (pd.Timestamp("2016-01-14T06:00Z"), pytest.approx(55.6, abs=0.05))
+    assert frame.time == pd.Timestamp("2016-01-14T06:00Z")
     assert (frame.lat, frame.lon) == pytest.approx((29.3, -29.6), abs=0.01)
     assert (values[150, 150], values[0, 0]) == pytest.approx((216.67, 292.03), abs=0.006)
     (frame,) = read_frames(next(folder.glob("*2016.01.14.0000*")))
     assert np.isnan(frame.load(Window(frame.lat, frame.lon, 440, ("ir",))).values).sum() == 854
-    assert cyclone.estimate(folder).wind_kt.notna().sum() == 9 * 5
+    assert cyclone.estimate(folder).groupby("storm").wind_kt.count().to_dict() == {
+        "2005092S11102": 5,
+        "2016007N27285": 40,
+    }

@@ -12,7 +12,7 @@ from stormkin.core.cf import NETCDF_SUFFIXES
 from stormkin.core.errors import StormkinError, UnusableFrameError, unusable_if_unreadable
 from stormkin.core.pictures import PICTURE_SUFFIXES
 from stormkin.core.storage import PathLike, visible_files
-from stormkin.cyclone.readers import frame_list, gridded, hursat, tcir
+from stormkin.cyclone.readers import abi, digital_typhoon, frame_list, gridded, hursat, nasa, satellite, tcir
 from stormkin.cyclone.readers.contract import Frame, unusable
 from stormkin.cyclone.readers.prepared import MANIFEST, PreparedSet
 
@@ -25,17 +25,34 @@ _DATA_SUFFIXES = NETCDF_SUFFIXES | {".h5", ".hdf5", ".hdf"}
 
 def read_frames(inputs: Inputs, labelled: bool = False) -> list[Frame]:
     """List the frames in files, folders, frame lists and xarray objects. No image is decoded yet."""
-    if isinstance(inputs, Frame):
-        return [inputs]
-    if isinstance(inputs, xr.Dataset | xr.DataArray):
-        return gridded.read_object(inputs)
-    if not isinstance(inputs, str | os.PathLike):
-        return [frame for item in cast(Iterable[Input], inputs) for frame in read_frames(item, labelled)]
-    path = Path(inputs)
-    if not path.exists():
-        raise StormkinError(f"{path} does not exist")
-    if path.is_dir():
-        return _read_folder(path, labelled)
+    single = isinstance(inputs, str | os.PathLike | xr.Dataset | xr.DataArray | Frame)
+    frames, files = [], []
+    for item in cast(Iterable[Input], [inputs] if single else inputs):
+        if isinstance(item, Frame):
+            frames.append(item)
+        elif isinstance(item, xr.Dataset | xr.DataArray):
+            frames += gridded.read_object(item)
+        elif (Path(item) / MANIFEST).is_file():
+            frames += PreparedSet.open(Path(item)).frames()
+        else:
+            files += _files_of(Path(item))
+    return frames + [frame for group in file_groups(files) for frame in read_group(group, labelled)]
+
+
+def file_groups(files: Iterable[Path]) -> list[list[Path]]:
+    """Each file alone, but for those that satpy must see together."""
+    groups: dict[object, list[Path]] = {}
+    for path in dict.fromkeys(files):
+        groups.setdefault(satellite.reader_for(path) or path, []).append(path)
+    return list(groups.values())
+
+
+def read_group(group: list[Path], labelled: bool = False) -> list[Frame]:
+    path = group[0]
+    if reader := satellite.reader_for(path):
+        return satellite.read(group, reader)
+    if nasa.recognises(path):
+        return nasa.read(path, labelled)
     return frame_list.read(path, read_file, labelled) if path.suffix.lower() in _LIST_SUFFIXES else read_file(path)
 
 
@@ -47,21 +64,30 @@ def read_file(path: Path) -> list[Frame]:
         with unusable_if_unreadable():
             if h5py.is_hdf5(path):
                 with h5py.File(path) as file:
-                    if hursat.recognises(file):
-                        return hursat.read(file, path)
-                    if tcir.recognises(file):
-                        return tcir.read(file, path)
+                    for reader in (hursat, abi, tcir, digital_typhoon):
+                        if reader.recognises(file):
+                            return reader.read(file, path)
             return gridded.read_file(path)
     except StormkinError as error:
         return [unusable(str(path), str(error))]
 
 
-def _read_folder(folder: Path, labelled: bool) -> list[Frame]:
-    if (folder / MANIFEST).is_file():
-        return PreparedSet.open(folder).frames()
-    if (folder / "frames.csv").is_file():
-        return frame_list.read(folder / "frames.csv", read_file, labelled)
-    files = [path for path in visible_files(folder) if path.suffix.lower() in _DATA_SUFFIXES]
+def folder_files(folder: Path) -> list[Path]:
+    """A folder's frame list if it has one, else its image files. Anything else in it is passed over."""
+    lists = [
+        path
+        for path in sorted(folder.glob("*.[cC][sS][vV]"))
+        if path.name.lower() == "frames.csv" or nasa.recognises(path)
+    ]
+    return lists or [
+        path for path in visible_files(folder) if path.suffix.lower() in _DATA_SUFFIXES or satellite.reader_for(path)
+    ]
+
+
+def _files_of(path: Path) -> list[Path]:
+    if not path.exists():
+        raise StormkinError(f"{path} does not exist")
+    files = folder_files(path) if path.is_dir() else [path]
     if not files:
-        raise StormkinError(f"{folder} has no netCDF files and no frames.csv; pictures need a frame list")
-    return [frame for path in files for frame in read_file(path)]
+        raise StormkinError(f"{path} has no image files and no frames.csv; pictures need a frame list")
+    return files

@@ -38,11 +38,12 @@ class Labels:
     pressure_hpa: float = nan
     split: str = ""
     source: str = ""
+    averaging_min: int = 1
 
 
 @dataclass(frozen=True)
 class Frame:
-    """One image of one storm. `time` is NaT for a file too damaged to tell."""
+    """One image of one storm. `storm` is empty if the file names none; `time` is NaT for a file too damaged to tell."""
 
     origin: str
     storm: str
@@ -50,18 +51,31 @@ class Frame:
     load: Callable[[Window], Scene]
     lat: float = nan
     lon: float = nan
-    view_angle_deg: float = 0.0
+    preference: float = 0.0
+    """Of several images of one moment, the usable one with the lowest is used."""
     labels: Labels = Labels()
     channels: tuple[str, ...] = ("ir",)
+    centred: bool = True
+    """Whether the file itself says where the storm is. If not, a track's position replaces any guess."""
+    live_centre: bool = False
+    """Whether the position is rough enough to be worth refining from the image."""
+
+
+def refusing(reason: str) -> Callable[[Window], Scene]:
+    def load(window: Window) -> Scene:
+        raise UnusableFrameError(reason)
+
+    return load
 
 
 def unusable(origin: str, reason: str) -> Frame:
     """A frame that stands for a bad file, so that the file is accounted for in the results."""
+    return Frame(origin, "", pd.NaT, refusing(reason))
 
-    def load(window: Window) -> Scene:
-        raise UnusableFrameError(reason)
 
-    return Frame(origin, "", pd.NaT, load)
+def require_position(window: Window) -> None:
+    if np.isnan(window.lat + window.lon):
+        raise UnusableFrameError("a wide image needs the storm's position: give --track, or --lat and --lon")
 
 
 def require_channels(window: Window, available: tuple[str, ...]) -> None:

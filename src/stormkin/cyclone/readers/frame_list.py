@@ -30,8 +30,8 @@ def read(path: Path, read_file: Callable[[Path], list[Frame]], labelled: bool) -
             "is_picture": names.str.lower().str.endswith(tuple(PICTURE_SUFFIXES)),
             "storm": table.text("storm"),
             "time": table.times("time"),
-            "lat": table.numbers("lat", -90, 90),
-            "lon": table.numbers("lon", -360, 360),
+            "lat": table.degrees("lat", 90),
+            "lon": table.degrees("lon", 360),
             "km_per_px": table.numbers("km_per_px", 0.05, 50),
             "deg_per_px": table.numbers("deg_per_px", 0.0005, 0.5),
             "calibration": table.text("calibration").str.replace("\\", "/"),
@@ -42,12 +42,12 @@ def read(path: Path, read_file: Callable[[Path], list[Frame]], labelled: bool) -
     labels = _labels(table) if labelled else [Labels()] * len(rows)
     frames = []
     for row, label in zip(rows.itertuples(), labels, strict=True):
-        file, storm = path.parent / row.name, row.storm or path.stem
+        file = path.parent / row.name
         if row.is_picture:
             picture = Picture(file, calibration(row.calibration), row.km_per_px, row.deg_per_px)
-            frames.append(Frame(str(file), storm, row.time, picture.load, row.lat, row.lon, labels=label))
+            frames.append(Frame(str(file), row.storm, row.time, picture.load, row.lat, row.lon, labels=label))
         else:
-            frames += [_overridden(frame, row, label, storm) for frame in _at_time(read_file(file), row.time)]
+            frames += [_overridden(frame, row, label) for frame in _at_time(read_file(file), row.time)]
     return frames
 
 
@@ -66,8 +66,16 @@ def _labels(table: Table) -> list[Labels]:
     wind_kt, pressure_hpa = table.numbers("wind_kt", high=250), table.numbers("pressure_hpa")
     # Track files mark a missing value with zero or less.
     table.refuse((pressure_hpa > 0) & ~pressure_hpa.between(850, 1050), "pressure_hpa", "is outside 850 to 1050")
+    periods = table.numbers("averaging_min").fillna(1)
+    table.refuse(~periods.isin([1, 10]), "averaging_min", "is neither 1 nor 10")
     splits = table.text("split").str.lower().replace(_SPLIT_ALIASES)
-    columns = wind_kt.where(wind_kt > 0), pressure_hpa.where(pressure_hpa > 0), splits, table.text("source")
+    columns = (
+        wind_kt.where(wind_kt > 0),
+        pressure_hpa.where(pressure_hpa > 0),
+        splits,
+        table.text("source"),
+        periods.astype(int),
+    )
     return list(map(Labels, *columns))
 
 
@@ -79,8 +87,10 @@ def _at_time(frames: list[Frame], time: pd.Timestamp) -> list[Frame]:
     return picked or [unusable(frames[0].origin, f"the file has no image at {iso(time)}")]
 
 
-def _overridden(frame: Frame, row: Any, labels: Labels, fallback_storm: str) -> Frame:
+def _overridden(frame: Frame, row: Any, labels: Labels) -> Frame:
     stated = {name: getattr(row, name) for name in ("time", "lat", "lon") if pd.notna(getattr(row, name))}
     if np.isnan(labels.wind_kt):
         labels = replace(frame.labels, split=labels.split, source=labels.source or frame.labels.source)
-    return replace(frame, storm=row.storm or frame.storm or fallback_storm, labels=labels, **stated)
+    return replace(
+        frame, storm=row.storm or frame.storm, labels=labels, centred=frame.centred or "lat" in stated, **stated
+    )

@@ -13,7 +13,15 @@ from stormkin.core import cf
 from stormkin.core.errors import UnusableFrameError, unusable_if_unreadable
 from stormkin.core.grid import wrap_degrees
 from stormkin.core.times import parse_time
-from stormkin.cyclone.readers.contract import Frame, Labels, Scene, Window, km_from_centre, require_channels
+from stormkin.cyclone.readers.contract import (
+    Frame,
+    Labels,
+    Scene,
+    Window,
+    km_from_centre,
+    require_channels,
+    require_position,
+)
 
 MAX_CENTRED_SPAN_DEG = 32  # HURSAT spans 21. Anything much wider is a sector, whose middle is not a storm.
 _CHANNEL_NAMES = {
@@ -29,16 +37,16 @@ Opener = Callable[[], AbstractContextManager[xr.Dataset]]
 
 
 def read_file(path: Path) -> list[Frame]:
-    return _frames(partial(cf.open_netcdf, path), str(path), path.resolve().parent.name)
+    return _frames(partial(cf.open_netcdf, path), str(path))
 
 
 def read_object(data: xr.Dataset | xr.DataArray) -> list[Frame]:
     if isinstance(data, xr.DataArray):
         data = data.to_dataset(name=data.name or "ir").assign_attrs(data.attrs)
-    return _frames(lambda: nullcontext(data), "xarray object", "storm")
+    return _frames(lambda: nullcontext(data), "xarray object")
 
 
-def _frames(opener: Opener, origin: str, fallback_storm: str) -> list[Frame]:
+def _frames(opener: Opener, origin: str) -> list[Frame]:
     with opener() as data:
         variables = _channel_variables(data)
         field = data[next(iter(variables.values()))]
@@ -61,12 +69,13 @@ def _frames(opener: Opener, origin: str, fallback_storm: str) -> list[Frame]:
 
         times = cf.time_coordinate(field)
         stamps = each(("time", "time_coverage_start"), pd.NaT) if times is None else np.atleast_1d(times.to_numpy())
-        storms = each(("storm", "sid", "TC_serial_number"), fallback_storm)
+        storms = each(("storm", "TC_serial_number", "sid"), "")
         lats, lons = (
             each(("CentLat", "centre_lat", "lat", "latitude")),
             each(("CentLon", "centre_lon", "lon", "longitude")),
         )
-        if axes[2] == "degrees" and np.isnan(lats).all():
+        centred = axes[2] == "km" or not np.isnan(lats).all()
+        if not centred:
             lats, lons = (np.full(count, value) for value in _middle(data))
         winds, pressures, angles = each(("wind_kt",)), each(("pressure_hpa",)), each(("VZA",), 0.0)
     return [
@@ -80,6 +89,7 @@ def _frames(opener: Opener, origin: str, fallback_storm: str) -> list[Frame]:
             float(angles[index]),
             Labels(float(winds[index]), float(pressures[index])),
             tuple(variables),
+            centred,
         )
         for index in range(count)
     ]
@@ -129,8 +139,7 @@ def _middle(data: xr.Dataset) -> tuple[float, float]:
 
 def _km_axes(data: xr.Dataset, kind: str, window: Window) -> tuple[np.ndarray, ...]:
     if kind == "degrees":
-        if np.isnan(window.lat + window.lon):
-            raise UnusableFrameError("a wide image needs the storm's position")
+        require_position(window)
         lats, lons = _axis_values(data, "latitude", "longitude")
         return km_from_centre(lats.to_numpy(), lons.to_numpy(), window)
     axes = []
@@ -149,9 +158,9 @@ def _load(opener: Opener, position: dict[str, int], window: Window) -> Scene:
         rows, columns, kind = _axes(data, data[variables[window.channels[0]]])
         north_km, east_km = _km_axes(data, kind, window)
         # Only the window is read, however large the image.
-        near = [np.flatnonzero(np.abs(axis) <= window.half_width_km + 50) for axis in (north_km, east_km)]
+        near = [np.flatnonzero(np.abs(axis) <= window.half_width_km + 20) for axis in (north_km, east_km)]
         if min(map(len, near)) < 2:
-            raise UnusableFrameError(f"the storm at {window.lat:.1f}, {window.lon:.1f} is outside the image")
+            raise UnusableFrameError(f"the storm at {window.lat:.1f}, {window.lon:.1f} is off this image's sector")
         cf.check_size((len(near[0]), len(near[1])))
         picks = {rows: _as_slice(near[0]), columns: _as_slice(near[1])} | position
         fields = [data[variables[name]].isel(picks).squeeze().transpose(rows, columns) for name in window.channels]

@@ -29,8 +29,8 @@ def read(file: h5py.File, path: Path) -> list[Frame]:
 
     # The stored time falls just short of the hour.
     time = (EPOCH + pd.Timedelta(days=float(file["htime"][0]))).round("min").as_unit("s")
-    storm = attribute_text(file["sid"][()] if "sid" in file else file.attrs.get("TC_serial_number", path.parent.name))
-    wind_kt, pressure_hpa = (value if value > 0 else np.nan for value in map(scalar, ("WindSpd", "CentPrs")))
+    storm = attribute_text(file.attrs.get("TC_serial_number", ""))
+    # Its WindSpd blends agencies and averaging periods, so labels must come from a best track.
     return [
         Frame(
             str(path),
@@ -39,8 +39,8 @@ def read(file: h5py.File, path: Path) -> list[Frame]:
             partial(_load, path),
             lat=scalar("CentLat"),
             lon=scalar("CentLon"),
-            view_angle_deg=float(np.nan_to_num(scalar("VZA"), nan=90)),
-            labels=Labels(wind_kt, pressure_hpa, source="hursat"),
+            preference=float(np.nan_to_num(scalar("VZA"), nan=90)),
+            labels=Labels(source="hursat"),
             channels=tuple(channel for channel, name in _VARIABLES.items() if name in file),
         )
     ]

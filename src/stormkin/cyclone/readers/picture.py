@@ -31,22 +31,23 @@ def read_calibration(path: Path) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Picture:
-    """North is up and the storm is in the middle. One of the two pixel sizes is NaN."""
+    """North is up and the storm is in the middle. Of the three ways to give its scale, two are NaN."""
 
     path: Path
     kelvin_by_grey: np.ndarray
     km_per_px: float
     deg_per_px: float
+    width_deg: float = np.nan
 
     def load(self, window: Window) -> Scene:
         require_channels(window, ("ir",))
-        north_step_km = east_step_km = self.km_per_px
-        if np.isnan(self.km_per_px):
-            north_step_km = self.deg_per_px * KM_PER_DEGREE
-            # With no latitude, a typical one keeps the width within 10% from the equator to 32 degrees.
-            east_step_km = north_step_km * np.cos(np.radians(20 if np.isnan(window.lat) else window.lat))
         kelvin = self._kelvin()
         rows, columns = kelvin.shape
+        north_step_km = east_step_km = self.km_per_px
+        if np.isnan(self.km_per_px):
+            north_step_km = np.fmax(self.deg_per_px, self.width_deg / columns) * KM_PER_DEGREE
+            # With no latitude, a typical one keeps the width within 10% from the equator to 32 degrees.
+            east_step_km = north_step_km * np.cos(np.radians(20 if np.isnan(window.lat) else window.lat))
         return Scene(kelvin[None], -centred_axis(rows, north_step_km), centred_axis(columns, east_step_km))
 
     def _kelvin(self) -> np.ndarray:

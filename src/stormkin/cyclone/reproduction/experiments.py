@@ -11,7 +11,7 @@ import numpy as np
 from stormkin.core.parallel import Progress
 from stormkin.core.study import Arrays, Study
 from stormkin.cyclone.encoding import encode
-from stormkin.cyclone.estimation import head_outputs
+from stormkin.cyclone.forecast import forecast_arrays
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.readers.prepared import PreparedSet
 from stormkin.cyclone.training import train
@@ -163,7 +163,7 @@ class Experiments:
 
     def _predicted(self, bundle: CycloneBundle) -> Arrays:
         parts = (encode(self.parts[part], bundle, self.progress) for part in ("val", "test"))
-        return {"wind_kt": np.concatenate([head_outputs(encoded, bundle)["wind_kt"] for encoded in parts])}
+        return {"wind_kt": np.concatenate([forecast_arrays(encoded, bundle)["wind_kt"] for encoded in parts])}
 
     def _shipped_is_fair(self) -> bool:
         """Storms go by other names in other data sets, so only later seasons are sure to be new to it."""

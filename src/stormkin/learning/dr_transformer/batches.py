@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
 from stormkin.learning.loop import Batch
 from stormkin.models.cyclone import CycloneRecipe
@@ -20,6 +21,10 @@ class TrainingFrames:
     storms: list[np.ndarray]
     wind_kt: np.ndarray
     pressure_hpa: np.ndarray
+
+    def example(self) -> dict[str, torch.Tensor]:
+        """An encoder's input, for exporting it."""
+        return {"field": torch.zeros(1, *self.fields.shape[1:])}
 
 
 def epoch_plan(frames: TrainingFrames, recipe: CycloneRecipe, random: np.random.Generator) -> list[list[np.ndarray]]:

@@ -25,7 +25,6 @@ from stormkin.models.history import CONTEXT_SIZE
 
 LEAD_WEIGHTS = (1.0, 0.3, 0.4, 0.3, 0.25)
 TWICE_SEEN = 3  # Frames of a batch that get a second rotation, for the RI loss.
-INT8_SAMPLES = 200
 
 
 class Objective(nn.Module):
@@ -93,15 +92,7 @@ def train(frames: TrainingFrames, recipe: CycloneRecipe, run: Run, start: bytes 
         "present": torch.ones(slots),
     }
     return {
-        ENCODER: export_encoder(Encoder(network.extractor), Encoder.OUTPUTS, frames, recipe.int8),
+        ENCODER: export.to_onnx(Encoder(network.extractor), frames.example(), Encoder.OUTPUTS),
         HEAD: export.to_onnx(head, example, head.outputs),
         WEIGHTS: export.to_safetensors(network),
     }
-
-
-def export_encoder(encoder: nn.Module, outputs: tuple[str, ...], frames: TrainingFrames, int8: bool) -> bytes:
-    graph = export.to_onnx(encoder, {"field": torch.zeros(1, *frames.fields.shape[1:])}, outputs)
-    if not int8:
-        return graph
-    samples = frames.fields[:: max(1, len(frames.fields) // INT8_SAMPLES)]
-    return export.with_int8_convolutions(graph, ({"field": field[None].astype("float32")} for field in samples))

@@ -6,7 +6,6 @@ from torch import nn
 from stormkin.learning import export
 from stormkin.learning.dr_transformer.batches import TrainingFrames
 from stormkin.learning.dr_transformer.extractor_stage import train_extractor
-from stormkin.learning.dr_transformer.joint import export_encoder
 from stormkin.learning.dr_transformer.temporal_stage import train_head
 from stormkin.learning.loop import Run
 from stormkin.models.bundle import ENCODER, HEAD, WEIGHTS
@@ -23,7 +22,7 @@ def train(frames: TrainingFrames, recipe: CycloneRecipe, run: Run) -> dict[str, 
         "earlier_kt": torch.zeros(slots),
     }
     return {
-        ENCODER: export_encoder(extractor, ("embedding",), frames, recipe.int8),
+        ENCODER: export.to_onnx(extractor, frames.example(), ("embedding",)),
         HEAD: export.to_onnx(head, example, head.OUTPUTS),
         WEIGHTS: export.to_safetensors(
             nn.ModuleDict({"extractor": extractor, "sequence": head.sequence or nn.Identity()})

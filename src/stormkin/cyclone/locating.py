@@ -1,0 +1,98 @@
+"""Joining frames to a track or to a given position."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from stormkin.core.errors import StormkinError, unknown_name, warn
+from stormkin.core.times import iso
+from stormkin.cyclone.readers import Inputs, read_frames
+from stormkin.cyclone.readers.contract import Frame, Labels, refusing
+from stormkin.cyclone.scales import TEN_MINUTE_FACTOR, one_minute_kt
+from stormkin.cyclone.tracks import TrackFiles, pick_track, read_tracks
+from stormkin.cyclone.tracks.track import MAX_EXTRAPOLATION_H, Track
+
+UNNAMED = "storm"
+
+
+def locate(
+    frames: list[Frame],
+    tracks: list[Track],
+    storm: str | None = None,
+    lat: float | None = None,
+    lon: float | None = None,
+) -> tuple[list[Frame], dict[str, Track]]:
+    """Frames with their storm, position and the track's labels, and each storm's track."""
+    if (lat is None) != (lon is None) or (lat is not None and tracks):
+        raise StormkinError("give both --lat and --lon, or else --track")
+    if lat is not None and lon is not None:
+        if not (abs(lat) <= 70 and abs(lon) <= 360):
+            raise StormkinError(f"no tropical cyclone is at latitude {lat:g}, longitude {lon:g}; are they swapped?")
+        if len({frame.time for frame in frames if pd.notna(frame.time)}) > 1:
+            raise StormkinError("--lat and --lon are for a single image; a series needs --track")
+        frames = [replace(frame, lat=lat, lon=lon, centred=False, live_centre=True) for frame in frames]
+    named = {frame.storm for frame in frames if pd.notna(frame.time)}
+    if storm is not None and len(named) > 1:
+        aliases = pick_track(tracks, storm).names if tracks else (storm,)
+        frames = [frame for frame in frames if frame.storm.casefold() in map(str.casefold, aliases)]
+        if not frames:
+            raise unknown_name("storm", storm, sorted(named)[:12])
+        named = {frame.storm for frame in frames}
+    if not tracks:
+        return [
+            frame if frame.storm or pd.isna(frame.time) else replace(frame, storm=storm or UNNAMED) for frame in frames
+        ], {}
+    by_name = {name: _track_for(name, tracks, storm, alone=len(named) == 1) for name in named}
+    located = [frame if pd.isna(frame.time) else _on_track(frame, by_name[frame.storm]) for frame in frames]
+    return located, {name or track.id: track for name, track in by_name.items()}
+
+
+def _track_for(name: str, tracks: list[Track], storm: str | None, alone: bool) -> Track:
+    """The frames of a single storm may go by another name than its track does."""
+    if storm is None and name and (not alone or any(track.goes_by(name) for track in tracks)):
+        return pick_track(tracks, name)
+    return pick_track(tracks, storm)
+
+
+def _on_track(frame: Frame, track: Track) -> Frame:
+    labels = replace(
+        frame.labels,
+        wind_kt=track.label("wind_kt", frame.time),
+        pressure_hpa=track.label("pressure_hpa", frame.time),
+        averaging_min=track.averaging_min,
+    )
+    frame = replace(
+        frame, storm=frame.storm or track.id, labels=labels if np.isfinite(labels.wind_kt) else frame.labels
+    )
+    if frame.centred and np.isfinite(frame.lat + frame.lon):
+        return frame
+    lat, lon = track.position(frame.time)
+    if np.isnan(lat) and not frame.centred:
+        span = f"{iso(track.fixes.time.min())} to {iso(track.fixes.time.max())}" if len(track.fixes) else "no time"
+        cause = f"no position: the track covers {span}, and is carried on for {MAX_EXTRAPOLATION_H} h at most"
+        return replace(frame, lat=np.nan, lon=np.nan, load=refusing(cause))
+    return replace(frame, lat=lat, lon=lon, live_centre=not frame.centred)
+
+
+def labelled_frames(
+    inputs: Inputs, track: TrackFiles | None, storm: str | None
+) -> tuple[list[Frame], dict[str, Track]]:
+    """Frames to train on or score against. A track that gives labels is a best track, so its centres stand."""
+    frames, tracks = locate(read_frames(inputs, labelled=True), read_tracks(track or []), storm)
+    if not any(np.isfinite(frame.labels.wind_kt) for frame in frames):
+        raise StormkinError("no frame has a wind label; give a best track with --track, or a frame list with wind_kt")
+    return _with_one_minute_labels([replace(frame, live_centre=False) for frame in frames]), tracks
+
+
+def _with_one_minute_labels(frames: list[Frame]) -> list[Frame]:
+    """Models learn 1-minute winds, so 10-minute labels are converted, and the user is told."""
+
+    def converted(labels: Labels) -> Labels:
+        return replace(labels, wind_kt=one_minute_kt(labels.wind_kt, labels.averaging_min), averaging_min=1)
+
+    if count := sum(frame.labels.averaging_min == 10 and np.isfinite(frame.labels.wind_kt) for frame in frames):
+        warn(f"{count} labels are 10-minute winds; they were divided by {TEN_MINUTE_FACTOR} to give 1-minute winds")
+    return [
+        frame if frame.labels.averaging_min == 1 else replace(frame, labels=converted(frame.labels)) for frame in frames
+    ]
