@@ -10,8 +10,10 @@ from stormkin.cyclone import simulation
 from stormkin.cyclone.plots import storm_figure
 from stormkin.cyclone.summary import summarise
 from stormkin.terminal.plots import precedents_figure
-from stormkin.terminal.simulation import simulate_site
-from stormkin.terminal.summary import summarise_matches
+from stormkin.terminal.simulation import simulate_log, simulate_site
+from stormkin.terminal.summary import summarise_answer
+
+STORM, AIRPORT = "simulated-storm.nc", "simulated-airport"
 
 
 def run(out: PathLike = "stormkin-demo") -> str:
@@ -21,7 +23,7 @@ def run(out: PathLike = "stormkin-demo") -> str:
 
 def _cyclone(folder: Path) -> str:
     storm = simulation.simulate().isel(time=slice(14))
-    data, picture = folder / "simulated-storm.nc", folder / "simulated-storm.png"
+    data, picture = folder / STORM, folder / "simulated-storm.png"
     write_netcdf(storm, data)
     estimates = cyclone.estimate(data)
     save_figure(storm_figure("Simulated storm", estimates, storm.ir[-1].to_numpy(), simulation.GRID), picture)
@@ -29,10 +31,10 @@ def _cyclone(folder: Path) -> str:
 
 
 def _terminal(folder: Path) -> str:
-    site, picture = folder / "simulated-airport", folder / "simulated-airport.png"
+    site, picture = folder / AIRPORT, folder / "simulated-airport.png"
     index = terminal.open_index(simulate_site(site))
+    simulate_log(index.site)
     matches = terminal.similar(index)
     save_figure(precedents_figure(index, matches), picture)
-    return (
-        f"A simulated airport ($ stormkin terminal similar {site})\n\n{summarise_matches(matches)}Picture: {picture}\n"
-    )
+    answer = summarise_answer(index, matches)
+    return f"A simulated airport ($ stormkin terminal similar {site})\n\n{answer}Picture: {picture}\n"

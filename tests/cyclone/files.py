@@ -119,6 +119,7 @@ def write_abi(folder, image, time, lat, lon, band=13, variable="CMI", satellite_
 
 
 def deck_line(time, lat, lon, wind_kt=50, technique="BEST", lead_h=0, storm="AL, 09", name="TESTA"):
-    position = f"{abs(lat) * 10:3.0f}{'NS'[lat < 0]}, {abs(lon) * 10:4.0f}{'EW'[lon < 0]}"
+    position = f"{abs(lat) * 10:3.0f}{'S' if lat < 0 else 'N'}, {abs(lon) * 10:4.0f}{'W' if lon < 0 else 'E'}"
     stamp = f"{pd.Timestamp(time):%Y%m%d%H}, {'  ' if technique == 'BEST' else '03'}"
-    return f"{storm}, {stamp}, {technique}, {lead_h:3}, {position}, {wind_kt:3.0f},  990, TS{',    0' * 16}, {name:>10}, M, \n"
+    rest = f"{wind_kt:3.0f},  990, TS{',    0' * 16}, {name:>10}, M, "
+    return f"{storm}, {stamp}, {technique}, {lead_h:3}, {position}, {rest}\n"

@@ -52,16 +52,15 @@ def test_f_deck_and_e_deck_widths():
     assert chance == "AL, 05, 2026010106, RI, TEST,  24, 153S, 1781W,  26,  30, 120,  AB,            0,           24, "
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_an_independent_parser_reads_the_a_deck_back(tmp_path):
     from stormevents.nhc.atcf import read_atcf
 
     (tmp_path / "a.dat").write_text(cyclone.to_atcf(estimates("2026-01-01 06:00")))
     read = read_atcf(tmp_path / "a.dat")
-    assert list(read.VMAX.astype(int)) == [90, 93, 96, 102, 114]
-    assert list(read.LonE_W if "LonE_W" in read else read["LonE/W"]) == pytest.approx(
-        [179.5, 179.8, -179.9, -179.3, -178.1]
-    )
-    assert set(read["LatN/S"].round(1)) == {-15.3}
+    assert list(read.max_sustained_wind_speed.astype(int)) == [90, 93, 96, 102, 114]
+    assert list(read.longitude) == pytest.approx([179.5, 179.8, -179.9, -179.3, -178.1])
+    assert set(read.latitude.round(1)) == {-15.3}
 
 
 def test_what_atcf_cannot_hold_is_refused():

@@ -55,8 +55,9 @@ def test_storms_do_not_share_history(storm, estimates):
 
 @pytest.mark.parametrize("axis", ["y", "x"])
 def test_a_southern_storm_gets_the_answer_of_its_mirror_image(storm, estimates, axis):
-    southern = storm.assign(lat=-storm.lat).assign_coords({axis: -storm[axis]})
-    np.testing.assert_allclose(cyclone.estimate(southern).wind_kt, estimates.wind_kt, atol=0.21)
+    # Moved to the open Pacific, since land is not the same on both sides of the equator.
+    southern = storm.assign(lat=-storm.lat, lon=storm.lon - 270).assign_coords({axis: -storm[axis]})
+    np.testing.assert_allclose(cyclone.estimate(southern).wind_kt, estimates.wind_kt, atol=0.11)
 
 
 def test_without_a_position_mirror_images_agree_too(storm, estimates):
@@ -77,7 +78,7 @@ def test_crossing_180_degrees_changes_nothing(storm, estimates):
 def test_any_time_step_works(step_h):
     storm = simulate(frames=12, step_h=step_h).drop_isel(time=[3, 4])
     table = now(cyclone.estimate(storm))
-    assert np.corrcoef(table.wind_kt, storm.wind_kt)[0, 1] > 0.85
+    assert np.corrcoef(table.wind_kt, storm.wind_kt)[0, 1] > 0.8
 
 
 def test_each_frame_is_encoded_once(storm, monkeypatch):

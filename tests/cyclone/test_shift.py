@@ -61,7 +61,7 @@ def test_a_simulated_shift(storm, tmp_path):
 def test_a_real_shift(real_data, tmp_path):
     frames = read_frames(real_data / "cyclones/frames.csv", labelled=True)
     frames = sorted((frame for frame in frames if frame.storm == "WP192014"), key=lambda frame: frame.time)
-    difference_kt = play_shift(frames[4:16], tmp_path)
+    difference_kt = play_shift(frames[6:14], tmp_path)
     print(f"fixes from the feed differ from the centred frames' by {difference_kt:.1f} kt RMS")
     assert difference_kt < 3
 

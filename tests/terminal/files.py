@@ -1,5 +1,7 @@
 """Generated radar pictures in the true layouts, and sites filled with chosen fields."""
 
+import json
+
 import numpy as np
 import pandas as pd
 from PIL import Image
@@ -49,3 +51,12 @@ def site_with(folder, fields, **settings):
     for day, chunks in days.items():
         site.archive.add(day, chunks)
     return site
+
+
+def write_zones(folder, *zones):
+    features = [
+        {"type": "Feature", "properties": {"name": name} | more, "geometry": {"type": kind, "coordinates": points}}
+        for name, kind, points, more in zones
+    ]
+    (folder / "zones.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return folder / "zones.geojson"

@@ -24,7 +24,7 @@ NAN = np.nan
     ],
 )
 def test_the_rule(blocked, expected):
-    assert by_rule(np.array([blocked], float), ("field", "N", "E", "S"))[0] == expected
+    assert by_rule(np.array([blocked], float), np.arange(4) == 0)[0] == expected
 
 
 def test_times_intervals_corrections_and_letter_case(own_site, tmp_path):

@@ -29,7 +29,9 @@ def test_coverage_agrees_with_the_truth(real_sites):
 
 
 def test_skill(real_sites):
-    scores = terminal.evaluate(real_sites[0], start="2026-08-06").set_index(["method", "lead_min"])
+    scores = (
+        terminal.evaluate(real_sites[0], start="2026-08-06").query("case == 'all'").set_index(["method", "lead_min"])
+    )
     assert (scores.brier_skill["precedents"] >= [0.62, 0.32, 0.18]).all()
     assert (scores.brier_skill["outlook"] >= [0.9, 0.55, 0.38]).all()
     assert (scores.margin_low["precedents"][[30, 60]] > 0).all()

@@ -13,7 +13,12 @@ def trained(simulated, tmp_path_factory):
 
 
 def test_a_model_learns_from_an_archive_alone(own_site, trained):
-    skill = terminal.evaluate(own_site, model=trained.folder).set_index(["method", "lead_min"]).brier_skill
+    skill = (
+        terminal.evaluate(own_site, model=trained.folder)
+        .query("case == 'all'")
+        .set_index(["method", "lead_min"])
+        .brier_skill
+    )
     assert skill["outlook", 30] > max(0.2, skill["persistence", 30])
 
 
@@ -35,6 +40,6 @@ def test_persistence_against_a_hand_calculation(simulated):
     climate, now = stormy[stormy.index < "2026-06-06"].mean(), stormy[stormy.index >= "2026-06-06"]
     later = blocked.shift(-60, freq="min").reindex(now.index).dropna()
     expected = 1 - ((now.loc[later.index] - later) ** 2).sum(axis=None) / ((climate - later) ** 2).sum(axis=None)
-    scores = terminal.evaluate(simulated, start="2026-06-06").set_index(["method", "lead_min"])
+    scores = terminal.evaluate(simulated, start="2026-06-06").query("case == 'all'").set_index(["method", "lead_min"])
     assert scores.brier_skill["persistence", 60] == pytest.approx(expected, abs=0.001)
     assert scores.skill_low["persistence", 60] < expected < scores.skill_high["persistence", 60]

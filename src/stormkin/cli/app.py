@@ -10,7 +10,7 @@ import typer
 
 import stormkin
 from stormkin.cli import cyclone, terminal
-from stormkin.cli.shared import command_group
+from stormkin.cli.shared import ModelOption, announce, command_group
 from stormkin.core.errors import StormkinError
 
 app = command_group("Storm imagery into decisions.")
@@ -31,14 +31,40 @@ def options(
     pass
 
 
+PortOption = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")]
+
+
 @app.command()
 def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the data and pictures go.")] = Path("stormkin-demo"),
+    in_browser: Annotated[bool, typer.Option("--serve", help="Then open the web app on that data.")] = False,
+    port: PortOption = 8642,
 ) -> None:
     """Run the shipped models on simulated weather, print the results and draw them."""
-    from stormkin.demo import run
+    from stormkin.demo import AIRPORT, STORM, run
 
-    print(run(out), end="")
+    print(run(out), end="", flush=True)
+    if in_browser:
+        from stormkin import web
+
+        web.serve([out / AIRPORT, out / STORM], port=port, open_browser=True, notify=announce)
+
+
+@app.command()
+def serve(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Sites, and storms' frames.")],
+    port: PortOption = 8642,
+    host: Annotated[str, typer.Option(help="Any address but this machine's own needs a token.")] = "127.0.0.1",
+    token: Annotated[str | None, typer.Option(envvar="STORMKIN_TOKEN", help="At least 16 characters.")] = None,
+    track: cyclone.TrackOption = None,
+    cyclone_model: ModelOption = None,
+    terminal_model: ModelOption = None,
+) -> None:
+    """Serve the web app and its JSON API."""
+    from stormkin import web
+
+    catalogue = web.Catalogue(paths, track, cyclone_model, terminal_model)
+    web.serve(catalogue, host=host, port=port, token=token, notify=announce)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import typer
 
 from stormkin.cli.shared import (
     BundleOption,
+    CountOption,
     CreditOption,
     Format,
     FormatOption,
@@ -130,7 +131,7 @@ def similar(
     storm: StormOption = None,
     lat: LatOption = None,
     lon: LonOption = None,
-    k: Annotated[int, typer.Option("-k", help="How many matches.")] = 5,
+    k: CountOption = 5,
     library: LibraryOption = None,
     model: ModelOption = None,
     form: FormatOption = None,

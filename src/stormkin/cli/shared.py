@@ -43,6 +43,7 @@ IntervalOption = Annotated[float, typer.Option(min=0.05, metavar="SECONDS", help
 StaleOption = Annotated[
     float, typer.Option(min=0, metavar="MINUTES", help="Raise the alarm when the data is this old.")
 ]
+CountOption = Annotated[int, typer.Option("-k", help="How many matches.")]
 OnceOption = Annotated[bool, typer.Option("--once", help="Look once and stop, as under cron.")]
 
 

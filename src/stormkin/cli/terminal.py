@@ -1,5 +1,6 @@
 """`stormkin terminal`."""
 
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,15 +9,19 @@ import typer
 
 from stormkin.cli.shared import (
     BundleOption,
+    CountOption,
     FormatOption,
     FromOption,
+    IntervalOption,
     ModelOption,
+    OnceOption,
     OutOption,
     RecipeOption,
     ReproductionOption,
     ScaleOption,
     SeedOption,
     SeedsOption,
+    StaleOption,
     announce,
     command_group,
     emit,
@@ -40,6 +45,28 @@ MoreFrames = Annotated[list[Path] | None, typer.Argument(hidden=True, metavar=""
 ZoneOption = Annotated[str, typer.Option("--time-zone", metavar="NAME", help="For times written without a zone.")]
 StartOption = Annotated[str | None, typer.Option("--from", metavar="DATE", help="The first day to be scored.")]
 BeforeOption = Annotated[str | None, typer.Option(metavar="DATE", help="Use only frames from before this.")]
+AirportOption = Annotated[str | None, typer.Option(metavar="ICAO", help="The airport's code.")]
+LatOption = Annotated[float | None, typer.Option(help="Degrees north, in place of --airport.")]
+LonOption = Annotated[float | None, typer.Option(help="Degrees east, in place of --airport.")]
+AfterOption = Annotated[str | None, typer.Option(metavar="DATE", help="Use only frames from this on.")]
+HoursOption = Annotated[
+    str | None, typer.Option("--hours", "--hour", metavar="14-20", help="Local hours of the matches.")
+]
+MonthsOption = Annotated[str | None, typer.Option("--months", "--month", metavar="jun-aug", help="Their months.")]
+WeekdaysOption = Annotated[
+    str | None, typer.Option("--weekdays", "--weekday", metavar="sat,sun", help="Their weekdays.")
+]
+ClassOption = Annotated[list[str] | None, typer.Option("--class", metavar="NAME", help="Their class.")]
+LoggedOption = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="An action logged around them.")]
+FocusOption = Annotated[list[str] | None, typer.Option(metavar="ZONE", help="Weigh the match toward this zone.")]
+ClearOption = Annotated[list[str] | None, typer.Option(metavar="ZONE", help="This zone must have been open.")]
+
+
+class Part(StrEnum):
+    MATCHES = "matches"
+    ZONES = "zones"
+    ACTIONS = "actions"
+    OUTCOMES = "outcomes"
 
 
 def _index(site: Path, model: Path | None) -> "Index":
@@ -68,17 +95,31 @@ def _moments(
 @app.command()
 def init(
     site: Annotated[Path, typer.Argument(metavar="SITE", help="The folder to make or change.")],
-    airport: Annotated[str | None, typer.Option(metavar="ICAO", help="The airport's code.")] = None,
-    lat: Annotated[float | None, typer.Option(help="Degrees north, in place of --airport.")] = None,
-    lon: Annotated[float | None, typer.Option(help="Degrees east, in place of --airport.")] = None,
+    airport: AirportOption = None,
+    lat: LatOption = None,
+    lon: LonOption = None,
     source: Annotated[str | None, typer.Option(metavar="NAME|FILE.toml", help="How to read the pictures.")] = None,
+    zones: Annotated[
+        Path | None, typer.Option(metavar="FILE.geojson", help="Your gates and sectors, or: default.")
+    ] = None,
+    time_zone: Annotated[str | None, typer.Option(metavar="NAME", help="Local time. Default: the airport's.")] = None,
     above: Annotated[float | None, typer.Option(metavar="DBZ", help="Echo above this blocks. Default: 40.")] = None,
     share: Annotated[float | None, typer.Option(help="The share of a zone that blocks it. Default: 0.02.")] = None,
 ) -> None:
     """Make a site for one airport, or change its settings."""
     from stormkin import terminal
 
-    made = terminal.init(site, airport, lat=lat, lon=lon, source=source, above_dbz=above, blocked_share=share)
+    made = terminal.init(
+        site,
+        airport,
+        lat=lat,
+        lon=lon,
+        source=source,
+        zones=zones,
+        time_zone=time_zone,
+        above_dbz=above,
+        blocked_share=share,
+    )
     settings = made.settings
     print(
         f"{site}: {settings.name} at {settings.lat:.4f}, {settings.lon:.4f}; "
@@ -125,7 +166,16 @@ def similar(
     times: TimesOption = None,
     frames: FramesOption = None,
     before: BeforeOption = None,
-    k: Annotated[int, typer.Option("-k", help="How many matches.")] = 5,
+    k: CountOption = 5,
+    after: AfterOption = None,
+    hours: HoursOption = None,
+    months: MonthsOption = None,
+    weekdays: WeekdaysOption = None,
+    classes: ClassOption = None,
+    logged: LoggedOption = None,
+    focus: FocusOption = None,
+    clear: ClearOption = None,
+    show: Annotated[Part, typer.Option(help="Which table to give.")] = Part.MATCHES,
     min_age: Annotated[float, typer.Option(metavar="HOURS", help="How much older than the query a match is.")] = 24,
     plot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw the query beside its matches.")] = None,
     zone: ZoneOption = "UTC",
@@ -136,17 +186,36 @@ def similar(
     """Find the past moments most like one (by default the latest), and how they went on."""
     from stormkin import terminal
     from stormkin.core.times import parse_time
-    from stormkin.terminal.summary import summarise_matches
+    from stormkin.terminal.summary import summarise_answer
 
     moments, index = _moments(at, times, frames, more, zone), _index(site, model)
     end = None if before is None else parse_time(before, zone)
-    matches = terminal.similar(index, **moments, before=end, k=k, min_age_h=min_age)
+    filters = terminal.Filters(
+        after and parse_time(after, zone),
+        hours,
+        months,
+        weekdays,
+        classes or (),
+        logged or (),
+        focus or (),
+        clear or (),
+    )
+    matches = terminal.similar(index, **moments, before=end, k=k, min_age_h=min_age, filters=filters)
     if plot:
         from stormkin.core.figures import save_figure
         from stormkin.terminal.plots import precedents_figure
 
         save_figure(precedents_figure(index, matches, moments.get("frames")), plot)
-    emit(matches, form, out, summarise_matches)
+    if show == Part.MATCHES:
+        emit(matches, form, out, partial(summarise_answer, index))
+    elif show == Part.ZONES:
+        emit(terminal.zone_timing(index, matches), form, out)
+    else:
+        emit(
+            terminal.action_summary(site, matches) if show == Part.ACTIONS else terminal.outcome_summary(matches),
+            form,
+            out,
+        )
 
 
 @app.command()
@@ -266,3 +335,135 @@ def reproduce(
     with shown_progress() as progress:
         report = terminal.reproduce(list(sites), out, scale, seeds, start=start, announce=announce, progress=progress)
     print(f"Wrote {report}")
+
+
+@app.command()
+def log(
+    site: SiteArgument,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE.csv]", help="start, end, type, resource, value, note.")
+    ] = None,
+    remove: Annotated[list[str] | None, typer.Option(metavar="ID", help="Remove this entry.")] = None,
+    zone: ZoneOption = "UTC",
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Import or correct actions. With no file, list or export the log."""
+    from stormkin import terminal
+
+    if remove:
+        terminal.remove_actions(site, remove)
+        print(f"{len(remove)} removed")
+    if file:
+        print(", ".join(f"{count} {what}" for what, count in terminal.log(site, file, zone=zone).items()))
+    if out or not (file or remove):
+        emit(terminal.actions(site), form, out)
+
+
+@app.command()
+def outcomes(
+    site: SiteArgument,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE.csv]...", help="Plain or BTS on-time.")] = None,
+    step: Annotated[int, typer.Option(min=1, metavar="MINUTES", help="Of the listing.")] = 60,
+    zone: ZoneOption = "UTC",
+    form: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Import delays, cancellations, diversions and throughput. With no file, list or export them."""
+    from stormkin import terminal
+
+    for file in files or ():
+        print(f"{file}: {terminal.add_outcomes(site, file, zone=zone)} events")
+    if out or not files:
+        emit(terminal.outcomes(site, step), form, out)
+
+
+@app.command()
+def report(
+    site: SiteArgument,
+    at: AtOption = None,
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")] = Path("terminal-report.html"),
+    k: CountOption = 5,
+    before: BeforeOption = None,
+    after: AfterOption = None,
+    hours: HoursOption = None,
+    months: MonthsOption = None,
+    weekdays: WeekdaysOption = None,
+    classes: ClassOption = None,
+    logged: LoggedOption = None,
+    focus: FocusOption = None,
+    clear: ClearOption = None,
+    zone: ZoneOption = "UTC",
+    model: ModelOption = None,
+) -> None:
+    """Write a one-page briefing for a moment, by default the latest."""
+    from stormkin import terminal
+    from stormkin.core.times import parse_time
+
+    time, end, start = (parse_time(text, zone) if text else None for text in (at, before, after))
+    filters = terminal.Filters(start, hours, months, weekdays, classes or (), logged or (), focus or (), clear or ())
+    print(f"Wrote {terminal.report(_index(site, model), out, time, before=end, k=k, filters=filters)}")
+
+
+@app.command()
+def watch(
+    site: SiteArgument,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where the feed puts its files.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the answers. Default: SITE/live.")] = None,
+    k: CountOption = 5,
+    focus: FocusOption = None,
+    clear: ClearOption = None,
+    interval: IntervalOption = 10,
+    stale_after: StaleOption = 20,
+    once: OnceOption = False,
+    model: ModelOption = None,
+) -> None:
+    """Add frames as they land, and keep the precedents, outlook and briefing current."""
+    from stormkin import terminal
+
+    filters = terminal.Filters(focus=focus or (), clear=clear or ())
+    terminal.watch(
+        site,
+        folder,
+        out,
+        k=k,
+        filters=filters,
+        model=model,
+        interval_s=interval,
+        stale_after_min=stale_after,
+        once=once,
+        notify=announce,
+    )
+
+
+@app.command()
+def fetch(
+    site: SiteArgument,
+    start: Annotated[str, typer.Option("--from", metavar="DATE", help="The first time.")],
+    end: Annotated[str, typer.Option("--to", metavar="DATE", help="The last time; a date alone takes the whole day.")],
+    every: Annotated[int, typer.Option(metavar="MINUTES", help="The time between frames.")] = 5,
+    url: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of the archive.")] = None,
+) -> None:
+    """Fill a US site from the Iowa Environmental Mesonet's radar archive. The same command resumes."""
+    from stormkin import terminal
+    from stormkin.terminal.fetching import ARCHIVE_URL
+    from stormkin.terminal.summary import summarise_account
+
+    with shown_progress() as progress:
+        account = terminal.fetch(site, start, end, every_min=every, url=url or ARCHIVE_URL, progress=progress)
+    print(summarise_account(account), end="")
+
+
+@app.command("check-source")
+def check_source(
+    source: Annotated[Path, typer.Argument(metavar="NAME|FILE.toml", help="The source to try.")],
+    picture: Annotated[Path, typer.Argument(metavar="PICTURE", help="One of its pictures.")],
+    airport: AirportOption = None,
+    lat: LatOption = None,
+    lon: LonOption = None,
+    out: Annotated[Path, typer.Option(metavar="FILE.png", help="The drawing to write.")] = Path("check-source.png"),
+) -> None:
+    """Draw a picture beside what a source file makes of it."""
+    from stormkin import terminal
+
+    print(terminal.check_source(source, picture, out, airport, lat=lat, lon=lon), end="")

@@ -1,6 +1,8 @@
 """Errors that a user can act on. Any other exception is a bug."""
 
+import struct
 import warnings
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -44,6 +46,17 @@ def unusable_if_unreadable() -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise UnusableFrameError("file not found") from error
-    except (OSError, ValueError, KeyError, IndexError, EOFError, SyntaxError, RuntimeError) as error:
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        IndexError,
+        EOFError,
+        SyntaxError,
+        RuntimeError,
+        TypeError,
+        struct.error,
+        zlib.error,
+    ) as error:
         detail = str(error).strip().splitlines() or [type(error).__name__]
         raise UnusableFrameError(f"unreadable file: {detail[0]}") from error

@@ -1,5 +1,6 @@
 """Opening pictures within a size limit."""
 
+from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
@@ -10,10 +11,10 @@ PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", "
 MAX_PIXELS = 85_000_000  # Above a continental radar composite, 12200 x 5400.
 
 
-def open_picture(path: Path) -> Image.Image:
+def open_picture(path: Path | BytesIO) -> Image.Image:
     too_large = UnusableFrameError(f"picture is over the limit of {MAX_PIXELS // 10**6} million pixels")
     try:
-        with unusable_if_unreadable(), path.open("rb") as file:
+        with unusable_if_unreadable(), path if isinstance(path, BytesIO) else path.open("rb") as file:
             picture = Image.open(file, formats=["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP"])
             if picture.width * picture.height > MAX_PIXELS:
                 raise too_large

@@ -19,3 +19,8 @@ def to_dbz(codes: np.ndarray) -> np.ndarray:
 def above(codes: np.ndarray, dbz: float) -> np.ndarray:
     """Which cells were seen and are strictly above a level."""
     return (codes > int(np.floor((dbz - OFFSET_DBZ) / GAIN_DBZ))) & (codes != MISSING)
+
+
+def rate_to_dbz(mm_per_h: np.ndarray, factor: float = 200, exponent: float = 1.6) -> np.ndarray:
+    """Z = 200 R^1.6 (Marshall and Palmer) by default. Composites hold absurd peaks, so 70 dBZ is the top."""
+    return (10 * np.log10(factor * np.maximum(mm_per_h, 1e-6) ** exponent)).clip(max=70)

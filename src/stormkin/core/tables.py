@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -123,34 +123,38 @@ def text_of(file: IO[bytes] | io.BufferedIOBase, origin: object) -> str:
     return str(decoded).lstrip("\ufeff")
 
 
-def read_table(path: PathLike, required: Sequence[str], aliases: Mapping[str, str] | None = None) -> Table:
+def read_table(
+    path: PathLike,
+    required: Sequence[str],
+    aliases: Mapping[str, str] | None = None,
+    keep: Container[str] | None = None,
+) -> Table:
     """Read a delimited file whose header holds the `required` columns.
 
     Names are matched in lower case with underscores, then through `aliases` (other name to ours).
-    A required entry such as "time|start" takes either column.
+    A required entry such as "time|start" takes either column. If `keep` is given, other columns are dropped.
     """
     path = Path(path)
     lines = list(io.StringIO(read_text(path), newline=None))
     start, delimiter, names = _find_header(path, lines, required, aliases or {})
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    kept = [place for place, name in enumerate(names) if name and (keep is None or name in keep)]
     rows, line = {}, start + 1
     try:
-        header = [cell.strip() for cell in next(reader)]
+        header = next(reader)
         line += 1
-        for raw in reader:
-            row = [cell.strip() for cell in raw]
-            if any(row) and row != header and not (row[0].startswith("#") and not any(row[1:])):
-                if any(row[len(names) :]):
+        for row in reader:
+            if "".join(row).strip() and row != header and not (row[0].startswith("#") and not any(row[1:])):
+                if "".join(row[len(names) :]).strip():
                     raise StormkinError(
                         f"{path}, line {line}: {len(row)} cells under {len(names)} column names; "
                         f"put quotes around a cell that holds {delimiter!r}"
                     )
-                rows[line] = row[: len(names)] + [""] * (len(names) - len(row))
+                rows[line] = [row[place].strip() if place < len(row) else "" for place in kept]
             line = start + reader.line_num + 1
     except csv.Error as error:
         raise StormkinError(f"{path}, line {line}: broken quoting ({error})") from error
-    cells = pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype=str)
-    return Table(path, cells.loc[:, [name != "" for name in names]])
+    return Table(path, pd.DataFrame(list(rows.values()), list(rows), [names[place] for place in kept], dtype=str))
 
 
 def _find_header(

@@ -17,6 +17,7 @@ TIME_DTYPE = "datetime64[s, UTC]"
 EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 TimeLike = str | datetime | np.datetime64
 
+HAS_CLOCK = r":|\d{10}|T\d"
 _YEAR_LAST = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2}(\d{2})?(?!\d)")
 _COMPACT_FORMATS = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 
@@ -74,6 +75,12 @@ def _parse_text(text: str, day_first: bool | None) -> datetime:
     except (ValueError, OverflowError, KeyError, parser.UnknownTimezoneWarning):
         pass
     raise StormkinError(f"{text!r} is not a time; write it like 2026-08-17T17:30Z")
+
+
+def parse_end(value: TimeLike, zone: str = "UTC") -> pd.Timestamp:
+    """The last second of a period that is said to end at `value`. A date alone means the whole of that day."""
+    whole_day = isinstance(value, str) and not re.search(HAS_CLOCK, value)
+    return parse_time(value, zone) + pd.Timedelta(seconds=86399 if whole_day else 0)
 
 
 def iso(time: pd.Timestamp) -> str:

@@ -46,16 +46,18 @@ def stale_alarm(latest: pd.Timestamp | None, stale_after_min: float) -> str:
     return f"STALE FEED: the latest usable frame is from {clock(latest)} UTC, over {stale_after_min:g} minutes ago"
 
 
-def keep_polling(poll: Callable[[], str], interval_s: float, notify: Notify, stop: Event | None = None) -> None:
+def run_watcher(poll: Callable[[], str], interval_s: float, notify: Notify, once: bool, stop: Event | None) -> None:
     """Poll until stopped. `poll` returns an alarm or nothing; an alarm or a fault is told once, and so is its end."""
     stop, told = stop or Event(), ""
     while True:
         try:
             trouble = poll()
         except (StormkinError, OSError) as error:
+            if once:
+                raise
             trouble = f"WAITING: {error}"
         if trouble != told:
             notify(trouble or "The feed is current again.")
             told = trouble
-        if stop.wait(interval_s):
+        if once or stop.wait(interval_s):
             return

@@ -13,7 +13,7 @@ from stormkin.core.output import to_csv
 from stormkin.core.parallel import parallel_map
 from stormkin.core.storage import PathLike, sole_writer, write_text
 from stormkin.core.times import TIME_DTYPE
-from stormkin.core.watch import Notify, Stamps, keep_polling, settled, stale_alarm
+from stormkin.core.watch import Notify, Stamps, run_watcher, settled, stale_alarm
 from stormkin.cyclone.briefing import report
 from stormkin.cyclone.decks import Identifiers, to_atcf
 from stormkin.cyclone.encoding import Encoded, encode_moment
@@ -133,7 +133,4 @@ def watch(
         Follower(Path(folder), model, options), Path(out), identifiers or Identifiers(), stale_after_min, notify
     )
     with sole_writer(Path(out)):
-        if not once:
-            keep_polling(watcher.poll, interval_s, notify, stop)
-        elif alarm := watcher.poll():
-            notify(alarm)
+        run_watcher(watcher.poll, interval_s, notify, once, stop)

@@ -9,23 +9,14 @@ from matplotlib.image import AxesImage
 
 from stormkin.core.figures import BLUE, ORANGE, new_figure, plain_axes, time_axis
 from stormkin.core.grid import Grid
+from stormkin.cyclone.palette import ENHANCEMENT, MISSING_COLOUR
 from stormkin.cyclone.scales import CATEGORY_FLOORS_KT, one_minute_kt
 from stormkin.cyclone.tracks.track import Track
 
-# Warm scenes in grey; tops colder than -30 C in colours that stay in order for colour-blind readers.
-_ENHANCEMENT = {
-    180: "#fcfdbf",
-    192: "#fc8961",
-    204: "#b73779",
-    216: "#51127c",
-    230: "#3b6fb6",
-    243: "#f0f0f0",
-    305: "#111",
-}
-KELVIN_SCALE = Normalize(min(_ENHANCEMENT), max(_ENHANCEMENT))
+KELVIN_SCALE = Normalize(min(ENHANCEMENT), max(ENHANCEMENT))
 ENHANCED_INFRARED = LinearSegmentedColormap.from_list(
-    "enhanced infrared", [(float(KELVIN_SCALE(kelvin)), colour) for kelvin, colour in _ENHANCEMENT.items()]
-).with_extremes(bad="#2e7d32")
+    "enhanced infrared", [(float(KELVIN_SCALE(kelvin)), colour) for kelvin, colour in ENHANCEMENT.items()]
+).with_extremes(bad=MISSING_COLOUR)
 
 
 def draw_infrared(axes: Axes, kelvin: np.ndarray, grid: Grid) -> AxesImage:

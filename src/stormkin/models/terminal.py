@@ -92,11 +92,6 @@ def _packed_contributions() -> np.ndarray:
     return np.stack(channels, axis=1).astype("uint8").view("uint64")[:, 0]
 
 
-def solar_hour(times_s: np.ndarray, lon: float) -> np.ndarray:
-    """Local mean solar time. Storms over land tend to grow after noon and fade at night."""
-    return (times_s / 3600 + lon / 15) % 24
-
-
 def block_mean(masks: np.ndarray, grid: Grid) -> np.ndarray:
     """Fine `[zone, row, column]` masks as the share of each of a coarser grid's cells that they cover."""
     factor = masks.shape[-1] // grid.size_px
@@ -111,14 +106,13 @@ class Pooling:
     above_dbz: float
     blocked_share: float
 
-    def __call__(self, bundle: TerminalBundle, maps: np.ndarray, solar_h: float) -> np.ndarray:
+    def __call__(self, bundle: TerminalBundle, maps: np.ndarray) -> np.ndarray:
         """`[lead, zone]` probabilities."""
         count = len(self.cover)
         levels = np.array([np.interp(self.above_dbz, LEVELS_DBZ, row) for row in np.eye(len(LEVELS_DBZ))])
         blocks = [
             bundle.head(
                 maps=maps,
-                solar_h=np.array([solar_h]),
                 cover=self.cover[np.arange(start, start + ZONE_BLOCK) % count],
                 levels=levels,
                 blocked_share=np.full(ZONE_BLOCK, self.blocked_share),

@@ -6,6 +6,7 @@ import pandas as pd
 from stormkin.core.errors import StormkinError
 from stormkin.core.softmax import OutputLayer, balanced_accuracy, fit_output_layer
 from stormkin.core.storage import Document, read_stored, write_text
+from stormkin.core.times import from_seconds
 from stormkin.models.terminal import Model
 from stormkin.terminal.archive import DAY_S
 from stormkin.terminal.index import Index, cache_key, open_index
@@ -13,13 +14,13 @@ from stormkin.terminal.labelling import frame_labels, labels
 from stormkin.terminal.queries import Times, at_seconds, resolve
 from stormkin.terminal.readers import Paths
 from stormkin.terminal.site import SiteLike
-from stormkin.terminal.zones import FIELD
 
 RULE_CLASSES = ("mild", "moderate", "severe")
 SEVERE_ZONES = 3
 UNKNOWN = "unknown"
 MAX_CLASSES = 50
 FOLDS = 5
+MAX_CANDIDATES = 5000
 CLASSIFIER = "classifier.json"
 
 
@@ -39,26 +40,32 @@ def classify(
     index = open_index(site, model)
     queries = at_seconds(index, index.times_s) if at is None and frames is None else resolve(index, at, frames)
     names, path = index.site.zones.names, index.site.folder / CLASSIFIER
-    table = pd.DataFrame({"time": queries.times, "class": by_rule(index.flags(queries.rows), names), "method": "rule"})
+    table = pd.DataFrame(
+        {
+            "time": queries.times,
+            "class": by_rule(index.flags(queries.rows), index.site.zones.over_field),
+            "method": "rule",
+        }
+    )
     if path.exists():
         classifier = read_stored(Classifier, path)
         if classifier.features_key != cache_key(index.site, index.bundle):
             raise StormkinError("the model, zones or thresholds have changed since fine-tuning; run finetune again")
-        seen, inputs = _well_seen(index, queries.rows), features(index, queries.rows)
+        seen, inputs = index.well_seen(queries.rows), features(index, queries.rows)
         table["class"], table["method"] = np.where(seen, classifier.layer.predict(inputs), UNKNOWN), "fine-tuned"
         for name, chance in zip(classifier.layer.classes, classifier.layer.probabilities(inputs).T, strict=True):
             table[f"probability_{name}"] = np.where(seen, chance.round(3), np.nan)
     return table.assign(frame_time=queries.frame_times, status=queries.statuses(names))
 
 
-def by_rule(blocked: np.ndarray, zone_names: tuple[str, ...]) -> np.ndarray:
+def by_rule(blocked: np.ndarray, over_field: np.ndarray) -> np.ndarray:
     """Severe if the field or three zones are blocked, moderate if any is, else mild.
 
     It is unknown if the zones that were not seen could change that.
     """
 
     def severity(flags: np.ndarray) -> np.ndarray:
-        on_field = flags[:, [name.casefold() == FIELD for name in zone_names]].any(axis=1)
+        on_field = flags[:, over_field].any(axis=1)
         return np.where(on_field | (flags.sum(axis=1) >= SEVERE_ZONES), 2, flags.any(axis=1))
 
     least, most = severity(blocked == 1), severity(blocked != 0)
@@ -74,13 +81,6 @@ def features(index: Index, rows: np.ndarray) -> np.ndarray:
     return np.hstack([np.nan_to_num(rows["embedding"]), *by_zone.swapaxes(0, 1), *ranked.swapaxes(0, 1)])
 
 
-def _well_seen(index: Index, rows: np.ndarray) -> np.ndarray:
-    """Frames that show every zone which this site's radar usually shows."""
-    usually_seen = np.isfinite(index.rows["shares"]).mean(axis=0) > 0.5
-    seen = np.isfinite(rows["shares"])
-    return seen[:, usually_seen].all(axis=1) & seen.any(axis=1)
-
-
 def finetune(site: SiteLike | Index, *, model: Model = None) -> pd.DataFrame:
     """Fit a new output layer to the site's labels, with the encoder frozen, and keep it for `classify`.
 
@@ -88,7 +88,7 @@ def finetune(site: SiteLike | Index, *, model: Model = None) -> pd.DataFrame:
     """
     index = open_index(site, model)
     classes = frame_labels(labels(index.site), index.times_s, index.step_s)
-    used = (classes != "") & _well_seen(index, index.rows)
+    used = (classes != "") & index.well_seen(index.rows)
     inputs, true, days = features(index, index.rows[used]), classes[used], index.times_s[used] // DAY_S
     if not 2 <= len(set(true)) <= MAX_CLASSES:
         raise StormkinError(
@@ -106,3 +106,23 @@ def finetune(site: SiteLike | Index, *, model: Model = None) -> pd.DataFrame:
     rows = [(name, part.sum(), len(set(days[part])), (said == true)[part].mean()) for name, part in groups]
     rows.append(("(balanced)", len(true), len(set(days)), balanced_accuracy(true, said)))
     return pd.DataFrame(rows, columns=["class", "frames", "days", "held_out_accuracy"]).round(3)
+
+
+def worth_labelling(site: SiteLike | Index, count: int = 24, *, model: Model = None) -> pd.DataFrame:
+    """Unlabelled stormy frames that are unlike those labelled and each other, and that the classifier doubts."""
+    index = open_index(site, model)
+    stormy = index.stormy[index.well_seen(index.rows[index.stormy])]
+    stormy = stormy[:: len(stormy) // MAX_CANDIDATES + 1]
+    inputs, done = (
+        features(index, index.rows[stormy]),
+        frame_labels(labels(index.site), index.times_s, index.step_s)[stormy] != "",
+    )
+    said = classify(index, list(from_seconds(index.times_s[stormy])))
+    doubt = 1.2 - said.filter(like="probability_").max(axis=1).fillna(1).to_numpy()
+    distance, picks = np.where(done, 0.0, 1e3), list[int]()
+    for known in inputs[done][:: done.sum() // 300 + 1]:
+        distance = np.minimum(distance, np.linalg.norm(inputs - known, axis=1))
+    while len(picks) < count and distance.any():
+        picks.append(int((distance * doubt).argmax()))
+        distance = np.minimum(distance, np.linalg.norm(inputs - inputs[picks[-1]], axis=1))
+    return said.iloc[picks][["time", "class", "method"]].reset_index(drop=True)

@@ -9,10 +9,12 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, no_progress
 from stormkin.core.storage import replacing
+from stormkin.core.times import from_seconds
 from stormkin.models.terminal import Model, TerminalBundle, load_model
 from stormkin.terminal.archive import DAY_S
 from stormkin.terminal.scenes import Describer
@@ -50,6 +52,23 @@ class Index:
 
     def flags(self, rows: np.ndarray) -> np.ndarray:
         return blocked_flags(rows["shares"], self.site.settings.blocked_share)
+
+    @cached_property
+    def _usually_seen(self) -> np.ndarray:
+        return np.isfinite(self.blocked[-5000:]).mean(axis=0) > 0.1
+
+    def well_seen(self, rows: np.ndarray) -> np.ndarray:
+        """Which frames show every zone that this site's radar can show."""
+        seen = np.isfinite(rows["shares"])
+        return seen[:, self._usually_seen].all(axis=1) & seen.any(axis=1)
+
+    def latest_seen(self) -> pd.Timestamp | None:
+        """The time of the last frame that shows any zone."""
+        return (
+            from_seconds(self.times_s[np.isfinite(self.blocked).any(axis=1)][-1:]).max()
+            if self._usually_seen.any()
+            else None
+        )
 
     def blocked_at(self, positions: np.ndarray) -> np.ndarray:
         """`[..., zone]` flags; unknown where the position is -1."""
@@ -108,7 +127,7 @@ def _rebuild(
     known = {int(row["signature"]): row for rows in map(_read, older) if rows is not None for row in np.array(rows)}
     days = np.array(wanted, "datetime64[D]").astype(int)
     for name, day in zip(wanted, days, strict=True):
-        # Equal inputs, such as empty skies at one time of day, are described once.
+        # Equal inputs, as in a run of empty skies, are described once.
         lacking = {int(signatures[k]): k for k in np.flatnonzero(times_s // DAY_S == day) if signatures[k] not in known}
         if lacking:
             slots = history[list(lacking.values())]
@@ -130,7 +149,6 @@ def _rebuild(
 
 
 def _signatures(times_s: np.ndarray, checksums: np.ndarray, history: np.ndarray) -> np.ndarray:
-    """A hash of everything that a description depends on: which frames went in, their ages, and the time of day."""
+    """A hash of everything that a description depends on: which frames went in, and their ages."""
     parts = np.where(history < 0, -1, (times_s[:, None] - times_s[history]) << 32 | checksums[history])
-    parts = np.column_stack([parts, times_s % DAY_S])
     return np.frombuffer(b"".join(hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in parts), "u8")

@@ -119,8 +119,8 @@ def _tally(outcomes: dict[int, _Outcome], account: Account) -> dict[int, bytes]:
     return {time_s: outcome.chunk for time_s, outcome in outcomes.items() if outcome.chunk}
 
 
-def find_gaps(times_s: np.ndarray) -> pd.DataFrame:
-    missing = np.round(np.diff(times_s) / usual_step_s(times_s)).astype(int) - 1
+def find_gaps(times_s: np.ndarray, step_s: float | None = None) -> pd.DataFrame:
+    missing = np.round(np.diff(times_s) / (step_s or usual_step_s(times_s))).astype(int) - 1
     at = np.flatnonzero(missing > 0)
     return pd.DataFrame(
         {"after": from_seconds(times_s[at]), "before": from_seconds(times_s[at + 1]), "missing_frames": missing[at]}

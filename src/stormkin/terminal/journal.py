@@ -11,18 +11,29 @@ from stormkin.terminal.site import Site
 SCHEMA_VERSION = 1
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS labels ("
-    "id INTEGER PRIMARY KEY AUTOINCREMENT, start_s INTEGER NOT NULL, end_s INTEGER NOT NULL, class TEXT NOT NULL, "
-    "UNIQUE (start_s, end_s))",
+    "id INTEGER PRIMARY KEY AUTOINCREMENT, start_s INTEGER NOT NULL, end_s INTEGER NOT NULL, class TEXT NOT NULL)",
+    "CREATE INDEX IF NOT EXISTS labels_by_start ON labels (start_s)",
+    "CREATE TABLE IF NOT EXISTS actions (id TEXT PRIMARY KEY, start_s INTEGER NOT NULL, end_s INTEGER, "
+    "type TEXT NOT NULL, resource TEXT NOT NULL, value TEXT NOT NULL, note TEXT NOT NULL, attributes TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS outcomes (key TEXT PRIMARY KEY, time_s INTEGER NOT NULL, flights REAL, "
+    "delay_min REAL, cancellations REAL, diversions REAL, throughput REAL)",
+    "CREATE INDEX IF NOT EXISTS outcomes_by_time ON outcomes (time_s)",
 )
 
 
 @contextmanager
-def transaction(site: Site) -> Iterator[sqlite3.Connection]:
+def transaction(site: Site, writing: bool = True) -> Iterator[sqlite3.Connection]:
     """Everything in the block is stored, or nothing is. Other writers wait their turn."""
     path = site.folder / "journal.sqlite"
+    begun = path.exists() and path.stat().st_size > 0
     try:
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database, database:
-            database.execute("BEGIN IMMEDIATE")
+        with (
+            closing(
+                sqlite3.connect(path if writing or begun else ":memory:", timeout=60, isolation_level=None)
+            ) as database,
+            database,
+        ):
+            database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             (version,) = database.execute("PRAGMA user_version").fetchone()
             check_version(version, SCHEMA_VERSION, path)
             if version == 0:

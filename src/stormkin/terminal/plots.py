@@ -6,28 +6,30 @@ from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from PIL.Image import Image
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.figures import GREY, new_figure
+from stormkin.core.grid import KM_PER_NM
 from stormkin.core.output import clock
 from stormkin.core.reflectivity import to_dbz
 from stormkin.core.times import to_seconds
 from stormkin.models.terminal import SITE_GRID
 from stormkin.terminal.index import Index
+from stormkin.terminal.palette import DBZ_COLOURS, DBZ_EDGES, UNSEEN_COLOUR
 from stormkin.terminal.queries import resolve
 from stormkin.terminal.readers import Paths
+from stormkin.terminal.readers.contract import Geometry
+from stormkin.terminal.regrid import cell_positions
+from stormkin.terminal.source import Crop
 from stormkin.terminal.timing import nearest
 from stormkin.terminal.zones import Zones
 
-# Blues for rain, then warm colours that darken from 40 dBZ: the order holds without telling red from green.
-DBZ_EDGES = (15, 20, 25, 30, 35, 40, 45, 50, 55, 95)
-DBZ_COLOURS = ("#e1edf7", "#c2daee", "#96c1e2", "#5f9fd2", "#3578b8", "#fdd245", "#f58a1f", "#d1301f", "#6a0b57")
-UNSEEN_COLOUR = "#b5b5b5"
 REFLECTIVITY = ListedColormap(DBZ_COLOURS).with_extremes(under="white", bad=UNSEEN_COLOUR)
 MAX_QUERIES_DRAWN, MAX_MATCHES_DRAWN = 12, 10
 
 
-def draw_radar(axes: Axes, codes: np.ndarray, zones: Zones | None, reach_km: float = 96) -> AxesImage:
+def draw_radar(axes: Axes, codes: np.ndarray, zones: Zones | None) -> AxesImage:
     """North is up. Unseen cells are grey."""
     edge_km = SITE_GRID.half_width_km
     norm, extent = BoundaryNorm(DBZ_EDGES, len(DBZ_COLOURS)), (-edge_km, edge_km, -edge_km, edge_km)
@@ -35,18 +37,22 @@ def draw_radar(axes: Axes, codes: np.ndarray, zones: Zones | None, reach_km: flo
     if zones is not None:
         axes.plot(*zones.outlines_km.T, color=GREY, linewidth=0.5)
     axes.plot(0, 0, "+", color="black", markersize=5)
-    axes.set(xlim=(-reach_km, reach_km), ylim=(-reach_km, reach_km), xticks=[], yticks=[])
+    shown_km = edge_km if zones is None else zones.reach_km
+    axes.set(xlim=(-shown_km, shown_km), ylim=(-shown_km, shown_km), xticks=[], yticks=[])
     return image
 
 
-def precedents_figure(index: Index, matches: pd.DataFrame, frames: Paths | None = None) -> Figure:
+def precedents_figure(
+    index: Index, matches: pd.DataFrame, frames: Paths | None = None, leads_min: tuple[int, ...] = (0, 30, 60)
+) -> Figure:
     """The rows of `similar` as a contact sheet: each query beside its matches. One query also gets their next hour."""
     queries = [rows.head(MAX_MATCHES_DRAWN) for _, rows in matches.groupby("time")]
     if len(queries) > MAX_QUERIES_DRAWN:
         raise StormkinError(f"a picture holds up to {MAX_QUERIES_DRAWN} query times, and this has {len(queries)}")
-    leads_min = (0, 30, 60) if len(queries) == 1 and matches.match_time.notna().any() else (0,)
+    leads_min = leads_min if len(queries) == 1 and matches.match_time.notna().any() else (0,)
     shape = len(queries) * len(leads_min), 1 + max(rows.match_time.count() for rows in queries)
-    title = f"{index.site.settings.name}: storms and their precedents (UTC, north up, 192 km across)"
+    across_nm = 2 * index.site.zones.reach_km / KM_PER_NM
+    title = f"{index.site.settings.name}: storms and their precedents (UTC, north up, {across_nm:.0f} NM across)"
     figure = new_figure(max(7.5, 2.1 * shape[1] + 1), 2.3 * shape[0] + 0.5, title)
     panels = figure.subplots(*shape, squeeze=False)
     for panel in panels.flat:
@@ -82,3 +88,28 @@ def frame_at(index: Index, time: pd.Timestamp) -> np.ndarray:
     if position < 0:
         return np.full((SITE_GRID.size_px, SITE_GRID.size_px), 255, "uint8")
     return next(index.site.archive.frames(index.times_s[[position]]))
+
+
+def source_figure(
+    picture: Image, crop: Crop, geometry: Geometry, lat: float, lon: float, codes: np.ndarray, time: str
+) -> Figure:
+    """If the source is right, the same storms lie at the same places within the rings on both sides."""
+    figure = new_figure(12, 5.8, time)
+    original, decoded = figure.subplots(1, 2)
+    small = (
+        picture.convert("RGBA")
+        if max(picture.size) < 2000
+        else picture.resize((picture.width // 5, picture.height // 5), 0).convert("RGBA")
+    )
+    original.imshow(small, extent=(0, picture.width, picture.height, 0))
+    figure.colorbar(draw_radar(decoded, codes, None), label="dBZ (grey: not seen)", ticks=DBZ_EDGES[:-1])
+    bearings = np.radians(np.arange(361))
+    for radius_nm in (20, 40, 60):
+        north_km, east_km = radius_nm * KM_PER_NM * np.array([np.cos(bearings), np.sin(bearings)])
+        row, column = cell_positions(geometry, lat, lon, north_km, east_km) * crop.step
+        original.plot(crop.left + column, crop.top + row, color="black", linewidth=0.7, scalex=False, scaley=False)
+        decoded.plot(east_km, north_km, color="black", linewidth=0.7)
+        decoded.text(0, north_km[0], f"{radius_nm} NM", ha="center", va="bottom", fontsize=8)
+    original.set_title("As published (pixels)")
+    decoded.set_title("Decoded, north up")
+    return figure

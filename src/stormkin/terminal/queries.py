@@ -71,7 +71,7 @@ def resolve(index: Index, at: Times = None, frames: Paths | None = None) -> Quer
 def at_seconds(index: Index, times_s: np.ndarray) -> Queries:
     positions = current(index.times_s, times_s, index.step_s)
     rows = index.rows[positions]
-    for name in ("storm_km2", "shares", "outlook", "motion_km_h", "embedding"):
+    for name in ("storm_km2", "shares", "outlook", "motion_km_h", "growth", "embedding"):
         rows[name][positions < 0] = np.nan
     return Queries(times_s, rows, positions >= 0)
 

@@ -20,15 +20,28 @@ class _Sampling:
     rows: slice
     columns: slice
     picks: np.ndarray
-    """`[sample, row, column]` flat indices into the window; one past its end where a sample is off the raster."""
+    """`[sample, row, column]` flat indices into the window, the centre first; past its end if off the raster."""
 
 
 def onto_site_grid(raster: Raster, lat: float, lon: float) -> np.ndarray:
-    """Reflectivity codes. Each cell takes the strongest of the finer pixels in it, so that small cores survive."""
+    """Reflectivity codes. A cell takes the pixel at its centre, which keeps areas true.
+
+    A core so small that it falls between the centres goes to the cell that it is in.
+    """
     sampling = _sampling(raster.geometry, lat, lon)
     samples = np.append(raster.window(sampling.rows, sampling.columns), np.uint8(MISSING)).take(sampling.picks)
-    # Adding one wraps "missing" round to zero, below every seen value.
-    return (samples + 1).max(axis=0) - 1
+    if len(samples) == 1:
+        return samples[0]
+    samples += 1  # This wraps "missing" round to zero, below every seen value.
+    centre, strongest = samples[0], samples.max(axis=0)
+    lost = (strongest > _strongest_around(centre)) & (strongest == _strongest_around(strongest))
+    return np.where(lost, strongest, centre) - 1
+
+
+def _strongest_around(codes: np.ndarray) -> np.ndarray:
+    padded = np.pad(codes, 1)
+    rows = np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]])
+    return np.maximum.reduce([rows[:, :-2], rows[:, 1:-1], rows[:, 2:]])
 
 
 def local_projection(lat: float, lon: float) -> pyproj.Proj:
@@ -61,15 +74,15 @@ def _sampling(geometry: Geometry, lat: float, lon: float) -> _Sampling:
     probes = cell_positions(geometry, lat, lon, np.array([0.0, 1, 0]), np.array([0.0, 0, 1]))
     pixels_per_km = np.hypot(*(probes[:, 1:] - probes[:, :1])).max()
     per_side = int(np.clip(np.ceil(pixels_per_km - 0.1), 1, MAX_SAMPLES_PER_SIDE))
-    size = SITE_GRID.size_px
-    axis = centred_axis(size * per_side, SITE_GRID.km_per_px / per_side)
-    east_km, north_km = np.meshgrid(axis, -axis)
+    offsets_km = centred_axis(per_side, SITE_GRID.km_per_px / per_side)
+    north, east = (
+        np.append([0.0] * (per_side > 1), offsets)[:, None, None] for offsets in np.meshgrid(offsets_km, offsets_km)
+    )
+    north_km, east_km = np.broadcast_arrays(SITE_GRID.north_km[:, None] + north, SITE_GRID.east_km + east)
     row, column = np.floor(cell_positions(geometry, lat, lon, north_km, east_km))
     inside = (row >= 0) & (row < geometry.rows) & (column >= 0) & (column < geometry.columns)
     rows, columns = (slice(int(index[inside].min()), int(index[inside].max()) + 1) for index in (row, column))
     width = columns.stop - columns.start
     picks = np.full(inside.shape, (rows.stop - rows.start) * width)
     picks[inside] = (row[inside] - rows.start) * width + column[inside] - columns.start
-    return _Sampling(
-        rows, columns, picks.reshape(size, per_side, size, per_side).transpose(1, 3, 0, 2).reshape(-1, size, size)
-    )
+    return _Sampling(rows, columns, picks)

@@ -8,13 +8,14 @@ import numpy as np
 
 from stormkin.core.parallel import parallel_map
 from stormkin.models.terminal import (
+    ABOVE,
     FORECAST_LEADS_MIN,
+    LEVELS_DBZ,
     MAP_GRID,
     Pooling,
     TerminalBundle,
     block_counts,
     block_mean,
-    solar_hour,
 )
 from stormkin.terminal.archive import unpack
 from stormkin.terminal.site import Site
@@ -38,6 +39,7 @@ class Describer:
                 ("shares", "f4", (zones,)),
                 ("outlook", "f4", (len(FORECAST_LEADS_MIN), zones)),
                 ("motion_km_h", "f4", (2,)),
+                ("growth", "f4"),
                 ("embedding", "f4", (self.bundle.card.embedding_size,)),
             ],
             align=True,
@@ -64,11 +66,25 @@ class Describer:
             counts = np.stack([reduced[slot][0] if slot >= 0 else absent for slot in slots])
             age_min = np.where(slots < 0, 0, times_s[slots[0]] - times_s[slots]) / 60
             seen = encoder(counts=counts[None], age_min=age_min[None], codes=codes[None])
-            solar_h = float(solar_hour(times_s[slots[0]], settings.lon))
-            outlook = (
-                np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"], solar_h)) if predicts else np.nan
-            )
+            outlook = np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"])) if predicts else np.nan
             motion_km_h = seen["motion_km_h"][0] if predicts and age_min.any() else np.nan
-            return times_s[slots[0]], 0, storm_km2, shares, outlook, motion_km_h, seen["embedding"][0]
+            return (
+                times_s[slots[0]],
+                0,
+                storm_km2,
+                shares,
+                outlook,
+                motion_km_h,
+                _growth(counts, age_min),
+                seen["embedding"][0],
+            )
 
         return np.array(list(parallel_map(row, history)), self.dtype)
+
+
+def _growth(counts: np.ndarray, age_min: np.ndarray) -> float:
+    """The factor by which the area above 35 dBZ, within 96 km, is changing in half an hour."""
+    if not age_min.any():
+        return np.nan
+    now_km2, then_km2 = counts[[0, age_min.argmax()], ABOVE][:, LEVELS_DBZ.index(35), 8:-8, 8:-8].sum(axis=(1, 2))
+    return ((now_km2 + 20) / (then_km2 + 20)) ** (30 / age_min.max())

@@ -1,14 +1,20 @@
 """Simulated storms around a made-up airport, for the demo and the tests. They never back a claim of accuracy."""
 
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from stormkin.core import reflectivity
-from stormkin.core.storage import PathLike
+from stormkin.core.output import to_csv
+from stormkin.core.storage import PathLike, write_text
 from stormkin.models.terminal import SITE_GRID
+from stormkin.terminal.action_log import log
 from stormkin.terminal.archive import day_of, pack
+from stormkin.terminal.results import add_outcomes
+from stormkin.terminal.shares import coverage
 from stormkin.terminal.site import Site, init
 
 FIRST_DAY = pd.Timestamp("2026-06-01T12:00Z")
@@ -47,3 +53,21 @@ def simulate_site(folder: PathLike, days: int = 14, step_min: int = 10, seed: in
         chunks = {int(time.timestamp()): pack(reflectivity.to_codes(dbz)) for time, dbz in kept}
         site.archive.add(day_of(min(chunks)), chunks)
     return site
+
+
+def simulate_log(site: Site) -> None:
+    """A ground stop for each spell over the field, and delays that follow the blockage. All are marked simulated."""
+    blocked = coverage(site).pivot(index="time", columns="zone", values="blocked").astype(float)
+    spells = blocked.index[blocked.field == 1].to_series().resample("D").agg(["min", "max"]).dropna()
+    stops = {"start": spells["min"] - pd.Timedelta(minutes=10), "end": spells["max"] + pd.Timedelta(minutes=10)}
+    shut = blocked.sum(axis=1).resample("30min").mean().dropna()
+    outcomes = {
+        "time": shut.index,
+        "delay_min": (4 + 9 * shut).round(),
+        "throughput": (20 - 3.5 * shut).clip(0).round(),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        entries = pd.DataFrame(stops).assign(type="ground stop", note="simulated").iloc[:-1]
+        for load, table in ((log, entries), (add_outcomes, pd.DataFrame(outcomes))):
+            write_text(Path(folder, "table.csv"), to_csv(table))
+            load(site, Path(folder, "table.csv"))

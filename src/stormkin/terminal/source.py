@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Self
 
+import numpy as np
 import pandas as pd
 import pyproj
 from pydantic import AfterValidator, Field, model_validator
@@ -45,20 +46,44 @@ class Bounds(Document):
     north: float
 
 
+class TopLeft(Document):
+    """The outer corner of the first pixel, for a product whose size has changed over the years."""
+
+    x: float
+    y: float
+    pixel_size: float = Field(gt=0)
+
+
+class Values(Document):
+    """For pictures whose palette indices or greys are numbers: dBZ = gain * number + offset."""
+
+    gain: float
+    offset: float
+    no_echo: tuple[float, ...] = ()
+    no_data: tuple[float, ...] = ()
+    blank_is_outage: bool = False
+
+
 class Source(Document):
     name: str
     credit: str = ""
     size_px: tuple[int, int] | None = None
+    min_width_px: int = 0
     crop: Crop = Crop()
 
     projection: str = "EPSG:4326"
     bounds: Bounds | None = None
+    top_left: TopLeft | None = None
+    geotiff: bool = False
     half_width_km: float | None = Field(default=None, gt=0)
 
     time_pattern: str | None = None
     time_zone: str = "UTC"
 
-    dbz: dict[Colour, float] = Field(min_length=1)
+    dbz: dict[Colour, float] = Field(default_factory=dict)
+    ordered: tuple[Colour, ...] = ()
+    nominal_dbz: tuple[float, float] = (15, 57)
+    values: Values | None = None
     no_echo: tuple[Colour, ...] = ()
     no_data: tuple[Colour, ...] = ()
     map: tuple[Colour, ...] = ()
@@ -66,11 +91,15 @@ class Source(Document):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.bounds is None) == (self.half_width_km is None):
-            raise ValueError("give either bounds or half_width_km")
+        if sum(map(bool, (self.bounds, self.top_left, self.geotiff, self.half_width_km))) != 1:
+            raise ValueError("give just one of bounds, top_left, geotiff and half_width_km")
+        if sum(map(bool, (self.dbz, self.ordered, self.values))) != 1:
+            raise ValueError("give just one of dbz, ordered and values")
+        if self.geotiff and self.crop != Crop():
+            raise ValueError("a GeoTIFF takes no crop")
         if self.bounds and not (self.bounds.south < self.bounds.north and self.bounds.west < self.bounds.east):
             raise ValueError("bounds need south below north and west below east (past 180 degrees, keep counting up)")
-        colours = [*self.dbz, *self.no_echo, *self.no_data, *self.map]
+        colours = [*self.dbz, *self.ordered, *self.no_echo, *self.no_data, *self.map]
         if repeated := [colour for colour in colours if colours.count(colour) > 1]:
             raise ValueError(f"colour {repeated[0]} has two meanings")
         if odd := set(re.findall("%(.?)", self.time_pattern or "")) - set(_FIELDS):
@@ -81,6 +110,10 @@ class Source(Document):
         except (StormkinError, pyproj.exceptions.CRSError) as error:
             raise ValueError(str(error)) from error
         return self
+
+    @property
+    def dbz_by_colour(self) -> dict[str, float]:
+        return self.dbz or dict(zip(self.ordered, np.linspace(*self.nominal_dbz, len(self.ordered)), strict=True))
 
     def time_of(self, path: Path) -> pd.Timestamp:
         """The last time written in a file's path, folders included."""
@@ -106,6 +139,8 @@ def load_source(source: PathLike | Source) -> Source:
     if isinstance(source, Source):
         return source
     path = Path(source)
+    if str(source).lower() in ("n0q", "n0r"):
+        source = f"iem-{source}"
     if path.suffix.lower() != ".toml":
         if str(source).lower() not in source_names():
             raise unknown_name("source", str(source), [*source_names(), "or a .toml file"])

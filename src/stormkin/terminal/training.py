@@ -25,7 +25,6 @@ from stormkin.models.terminal import (
     block_counts,
     block_mean,
     load_model,
-    solar_hour,
 )
 from stormkin.models.workshop import workshop
 from stormkin.terminal.archive import unpack
@@ -131,7 +130,6 @@ def training_scenes(frames: list[tuple[Site, np.ndarray]], scratch: Path, progre
     return TrainingScenes(
         counts=np.memmap(scratch / "counts.bin", "uint8", "r", shape=(len(future), *counts.shape)),
         minutes=np.concatenate([times_s for _, times_s in frames]) / 60,
-        solar_h=np.concatenate([solar_hour(times_s, site.settings.lon) for site, times_s in frames]),
         history=np.concatenate(histories, axis=1)[:, stormy],
         option_shares=(0.86, 0.08, 0.06),
         future=future[stormy],

@@ -1,6 +1,7 @@
 """Scoring precedents and the outlook against what happened, beside simpler methods."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,16 @@ from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
 from stormkin.core.times import TimeLike, from_seconds, parse_time
 from stormkin.models.terminal import ABOVE, LEVELS_DBZ, STRENGTH, Model, block_counts
+from stormkin.terminal.aftermath import follow_on
 from stormkin.terminal.archive import DAY_S, unpack
 from stormkin.terminal.blockage import LEADS_MIN, chances
 from stormkin.terminal.index import Index, open_index
 from stormkin.terminal.matching import Library, distinct_events
-from stormkin.terminal.precedents import follow_on
 from stormkin.terminal.site import SiteLike, open_sites
 
 MATCHES = 5
+CASES = {"all": None, "onset": 0, "clearing": 1}
+"""The zones that count: all, those open at the query, and those blocked."""
 BASELINE = "zone coverage"
 QUERY_SHARE_OF_DAYS = 0.4
 PCA_COMPONENTS = 32
@@ -75,7 +78,7 @@ def benchmark_queries(index: Index, start_s: int) -> tuple[np.ndarray, np.ndarra
     """The positions of the library's frames and of the queries."""
     earlier = index.times_s[index.stormy] < start_s
     library, later = index.stormy[earlier], index.stormy[~earlier]
-    later = later[np.isfinite(follow_on(index, later)).any(axis=2).all(axis=1)]
+    later = later[np.isfinite(follow_on(index, later, LEADS_MIN)).any(axis=2).all(axis=1)]
     queries = later[np.unique(index.times_s[later] // 600, return_index=True)[1]]
     if not (len(library) and len(queries)):
         day = from_seconds(np.array([start_s]))[0].date()
@@ -93,7 +96,7 @@ def site_cases(
     `rivals` are further ways to match, each with a vector for every one of the site's stormy frames.
     """
     library, queries = benchmark_queries(index, start_s)
-    true, climate = follow_on(index, queries), np.ma.masked_invalid(index.blocked[library]).mean(axis=0).filled(np.nan)
+    true, climate = follow_on(index, queries, LEADS_MIN), _usual(index.blocked[library])
     strength, rain = _pictures(index, np.concatenate([library, queries]), progress)
     ours, shares = Library(index), np.log(np.nan_to_num(index.rows["shares"], nan=0.01) + 0.01)
     pixels = _principal_components(strength, len(library))
@@ -113,27 +116,35 @@ def site_cases(
     looks = {}
     for name, matcher in matchers.items():
         matches = [matcher(k) for k in range(len(queries))]
-        went_on = [follow_on(index, library[picks]) for picks in matches]
+        went_on = [follow_on(index, library[picks], LEADS_MIN) for picks in matches]
         forecasts[name] = np.stack([np.where(np.isnan(flags), climate, flags).mean(axis=0) for flags in went_on])
         looks[name] = np.array(
             [_fss_terms(query, rain[picks]) for query, picks in zip(rain[len(library) :], matches, strict=True)]
         )
-    return pd.concat(
-        pd.DataFrame(
-            {
-                "method": name,
-                "lead_min": lead_min,
-                "day": index.times_s[queries] // DAY_S,
-                "error": _squared_error(said[:, k], true[:, k], climate),
-                "baseline_error": _squared_error(forecasts[BASELINE][:, k], true[:, k], climate),
-                "climate_error": _squared_error(climate, true[:, k], climate),
-                "look_error": looks[name][:, 0] if name in looks and not lead_min else np.nan,
-                "look_worst": looks[name][:, 1] if name in looks and not lead_min else np.nan,
-            }
-        )
-        for name, said in forecasts.items()
-        for k, lead_min in enumerate(LEADS_MIN)
-    )
+    tables, went_on_before = [], follow_on(index, library, LEADS_MIN)
+    for case, state in CASES.items():
+        # Onset and clearing are judged against how often zones in that state changed, in the library.
+        counted_zones = np.ones_like(true[:, 0], bool) if state is None else true[:, 0] == state
+        for k, lead_min in list(enumerate(LEADS_MIN))[state is not None :]:
+            usual = (
+                climate
+                if state is None
+                else _usual(np.where(went_on_before[:, 0] == state, went_on_before[:, k], np.nan))
+            )
+            judged = partial(_squared_error, np.where(counted_zones, true[:, k], np.nan), usual)
+            for name, said in forecasts.items():
+                look = looks[name] if name in looks and (state, lead_min) == (None, 0) else np.full((1, 2), np.nan)
+                columns = {"case": case, "method": name, "lead_min": lead_min, "day": index.times_s[queries] // DAY_S}
+                columns |= {"error": judged(said[:, k]), "baseline_error": judged(forecasts[BASELINE][:, k])}
+                columns |= {"climate_error": judged(usual), "look_error": look[:, 0], "look_worst": look[:, 1]}
+                tables.append(
+                    pd.DataFrame({key: np.broadcast_to(value, len(queries)) for key, value in columns.items()})
+                )
+    return pd.concat(tables)
+
+
+def _usual(flags: np.ndarray) -> np.ndarray:
+    return np.ma.masked_invalid(flags).mean(axis=0).filled(np.nan)
 
 
 def scores(cases: pd.DataFrame) -> pd.DataFrame:
@@ -141,25 +152,23 @@ def scores(cases: pd.DataFrame) -> pd.DataFrame:
         return 1 - error / reference
 
     rows = []
-    for (method, lead_min), part in cases.groupby(["method", "lead_min"], sort=False):
+    for (case, method, lead_min), part in cases.groupby(["case", "method", "lead_min"]):
         gain = part.baseline_error - part.error
         total = part[["error", "climate_error", "look_error", "look_worst"]].sum().replace({0: np.nan})
         rows.append(
             (
-                *(method, lead_min, len(part), part.day.nunique(), skill(part.error.sum(), total.climate_error)),
+                *(case, method, lead_min, len(part), part.day.nunique(), skill(part.error.sum(), total.climate_error)),
                 *interval(part.day, skill, part.error, part.climate_error),
                 *interval(part.day, np.divide, gain, part.climate_error),
                 skill(part.look_error.sum(), total.look_worst),
                 *interval(part.day, skill, part.look_error.fillna(0), part.look_worst.fillna(0)),
             )
         )
-    columns = (
-        "method lead_min queries days brier_skill skill_low skill_high margin_low margin_high fss fss_low fss_high"
-    )
-    return pd.DataFrame(rows, columns=columns.split()).round(3)
+    columns = "case method lead_min queries days brier_skill skill_low skill_high margin_low margin_high"
+    return pd.DataFrame(rows, columns=[*columns.split(), "fss", "fss_low", "fss_high"]).round(3)
 
 
-def _squared_error(said: np.ndarray, true: np.ndarray, climate: np.ndarray) -> np.ndarray:
+def _squared_error(true: np.ndarray, climate: np.ndarray, said: np.ndarray) -> np.ndarray:
     return np.nansum((np.where(np.isnan(said), climate, said) - true) ** 2 + 0 * climate, axis=1)
 
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from stormkin.core import reflectivity
-from stormkin.core.grid import Grid
+from stormkin.core.grid import Grid, within
 from stormkin.models.terminal import SITE_GRID
 
 FIELD = "field"
@@ -27,15 +27,28 @@ class Zones:
 
     @cached_property
     def _pieces(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The cells in any zone, the piece that each is in, and the pieces' zones: one count then serves all zones."""
-        cells = np.flatnonzero(self.masks.any(axis=0))
+        """The cells that matter, the piece that each is in, and the pieces' zones: one count then serves all zones."""
+        cells = np.flatnonzero(self.masks.any(axis=0) | within(SITE_GRID, OUTER_RADIUS_KM))
         keys = np.ascontiguousarray(np.packbits(self.masks.reshape(len(self.names), -1)[:, cells], axis=0).T)
         _, first, piece = np.unique(keys.view(f"V{keys.shape[1]}")[:, 0], return_index=True, return_inverse=True)
         member = self.masks.reshape(len(self.names), -1)[:, cells[first]]
         return cells, piece, (member / self.masks.sum(axis=(1, 2))[:, None]).T
 
+    @property
+    def reach_km(self) -> float:
+        """How far a picture must reach to show every zone, and what is about to enter them."""
+        return float(np.clip(np.nanmax(np.abs(self.outlines_km)) + 20, 96, SITE_GRID.half_width_km))
+
+    @cached_property
+    def over_field(self) -> np.ndarray:
+        """Which zones are the airport itself: one named so, or else those that cover it."""
+        named, middle = np.array([name.casefold() == FIELD for name in self.names]), SITE_GRID.size_px // 2
+        return (
+            named if named.any() else self.masks[:, middle - 1 : middle + 1, middle - 1 : middle + 1].all(axis=(1, 2))
+        )
+
     def measure(self, codes: np.ndarray, above_dbz: float, blocked_share: float) -> tuple[np.ndarray, float]:
-        """Each zone's share above a level, and the area in km2 at 30 dBZ or more within any zone.
+        """Each zone's share above a level, and the area in km2 at 30 dBZ or more within them or 64 km.
 
         A zone that was not seen whole has no share (NaN), unless the part seen is enough to block it.
         """

@@ -15,14 +15,14 @@ from stormkin.core.times import iso
 from stormkin.cyclone.readers.contract import Frame, Labels, unusable
 from stormkin.cyclone.readers.picture import Picture, read_calibration
 
-_ALIASES = {"file": "path", "filename": "path", "latitude": "lat", "longitude": "lon", "storm_id": "storm"}
-_ALIASES |= {"datetime": "time", "time_utc": "time", "timestamp": "time"}
+ALIASES = {"file": "path", "filename": "path", "latitude": "lat", "longitude": "lon", "storm_id": "storm"}
+ALIASES |= {"datetime": "time", "time_utc": "time", "timestamp": "time"}
 _SPLIT_ALIASES = {"training": "train", "validation": "val", "valid": "val", "testing": "test"}
 
 
 def read(path: Path, read_file: Callable[[Path], list[Frame]], labelled: bool) -> list[Frame]:
     """What a row states overrides what its file says. Labels are not even parsed unless asked for."""
-    table = read_table(path, ["path"], _ALIASES)
+    table = read_table(path, ["path"], ALIASES)
     names = table.text("path", required=True).str.replace("\\", "/")
     rows = pd.DataFrame(
         {

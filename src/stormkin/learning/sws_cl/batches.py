@@ -19,7 +19,6 @@ class TrainingScenes:
 
     counts: np.ndarray
     minutes: np.ndarray
-    solar_h: np.ndarray
     history: np.ndarray
     option_shares: tuple[float, ...]
     future: np.ndarray
@@ -40,7 +39,6 @@ def assemble(scenes: TrainingScenes, size: int, random: np.random.Generator) -> 
     return {
         "counts": counts[:, :slots],
         "age_min": np.where(history < 0, 0, scenes.minutes[history[:, :1]] - scenes.minutes[history]).astype("float32"),
-        "solar_h": (scenes.solar_h[history[:, 0]] + random.normal(0, 1, size)).astype("float32"),
         "future": counts[:, slots:],
         "cover": scenes.zone_cover[random.integers(len(scenes.zone_cover), size=ZONES_PER_BATCH)],
     }

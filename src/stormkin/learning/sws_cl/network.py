@@ -128,9 +128,9 @@ class Head(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.judge = nn.Sequential(nn.Linear(HINTS + 8, 32), nn.GELU(), nn.Linear(32, 1))
+        self.judge = nn.Sequential(nn.Linear(HINTS + 6, 32), nn.GELU(), nn.Linear(32, 1))
 
-    def log_odds(self, maps: Tensor, solar_h: Tensor, cover: Tensor, levels: Tensor, blocked_share: Tensor) -> Tensor:
+    def log_odds(self, maps: Tensor, cover: Tensor, levels: Tensor, blocked_share: Tensor) -> Tensor:
         """`[scene, lead, zone]`, for `cover[zone, row, column]`, weights on `LEVELS_DBZ`, and each zone's limit."""
         level_maps, hints = maps.flatten(3).split([len(LEVELS_DBZ), HINTS], dim=2)
         share = (level_maps * levels[:, None]).sum(dim=2, keepdim=True).sigmoid()
@@ -146,10 +146,9 @@ class Head(nn.Module):
             cells.log() - 3,
             blocked_share.log() + 4,
             lead,
-            *(wave(solar_h * torch.pi / 12)[:, None, None] for wave in (torch.sin, torch.cos)),
             (levels * torch.linspace(-2, 1, len(LEVELS_DBZ), device=maps.device)).sum(),
         )
         return 1.3 * excess - 0.7 + self.judge(torch.stack(features, dim=-1))[..., 0].float()
 
-    def forward(self, maps: Tensor, solar_h: Tensor, cover: Tensor, levels: Tensor, blocked_share: Tensor) -> Tensor:
-        return self.log_odds(maps, solar_h, cover, levels, blocked_share).sigmoid()
+    def forward(self, maps: Tensor, cover: Tensor, levels: Tensor, blocked_share: Tensor) -> Tensor:
+        return self.log_odds(maps, cover, levels, blocked_share).sigmoid()

@@ -26,7 +26,7 @@ from stormkin.models.terminal import (
 
 USUAL_LEVEL, USUAL_SHARE = LEVELS_DBZ.index(40), 0.02
 WINDOWS_PER_SCENE = 4
-ZOOM, STRENGTHEN = 0.3, 0.6
+ZOOM, STRENGTHEN = 0.2, 0.35
 MILD_TURN_DEG, MILD_SHIFT_KM = 6, 4  # The paper's 20 degrees would move a storm from one gate to the next.
 
 
@@ -35,7 +35,7 @@ class Objective(nn.Module):
         super().__init__()
         self.body, self.head, self.recipe = Body(recipe), Head(), recipe
 
-    def forward(self, counts: Tensor, age_min: Tensor, solar_h: Tensor, future: Tensor, cover: Tensor) -> Tensor:
+    def forward(self, counts: Tensor, age_min: Tensor, future: Tensor, cover: Tensor) -> Tensor:
         counts, future = _varied(torch.cat([counts, future], dim=1)).split([counts.shape[1], future.shape[1]], dim=1)
         look, maps, _ = self.body(counts, age_min)
         later = future.float() / CELLS_PER_BLOCK
@@ -49,18 +49,16 @@ class Objective(nn.Module):
         any_share = (USUAL_SHARE * torch.randn(len(cover), device=cover.device).exp()).clamp(max=0.6)
         return (
             2 * cells
-            + self._zones(maps, solar_h, later, cover, USUAL_LEVEL, torch.full_like(any_share, USUAL_SHARE))
-            + 0.3 * self._zones(maps, solar_h, later, cover, any_level, any_share)
+            + self._zones(maps, later, cover, USUAL_LEVEL, torch.full_like(any_share, USUAL_SHARE))
+            + 0.3 * self._zones(maps, later, cover, any_level, any_share)
             + self.recipe.contrastive_weight * self._contrastive(look, counts[:, 0], coarse[:, 0])
         )
 
-    def _zones(
-        self, maps: Tensor, solar_h: Tensor, later: Tensor, cover: Tensor, level: int, blocked_share: Tensor
-    ) -> Tensor:
+    def _zones(self, maps: Tensor, later: Tensor, cover: Tensor, level: int, blocked_share: Tensor) -> Tensor:
         weights = (cover.flatten(1) / cover.sum(dim=(1, 2))[:, None]).T
         seen, share = (field.flatten(2) @ weights for field in (later[:, :, SEEN], later[:, :, ABOVE][:, :, level]))
         levels = torch.eye(len(LEVELS_DBZ), device=maps.device)[level]
-        log_odds = self.head.log_odds(maps, solar_h, functional.avg_pool2d(cover, 2), levels, blocked_share)
+        log_odds = self.head.log_odds(maps, functional.avg_pool2d(cover, 2), levels, blocked_share)
         return functional.binary_cross_entropy_with_logits(
             log_odds, (share >= blocked_share).float(), (seen > 0.95).float()
         )
@@ -139,7 +137,6 @@ def exported(objective: Objective, frame_shape: tuple[int, ...]) -> dict[str, by
     frames = {"counts": torch.zeros(*slots, *frame_shape), "age_min": torch.zeros(slots)}
     zones = {
         "maps": encoder(**frames)[1].detach().contiguous(),
-        "solar_h": torch.zeros(1),
         "cover": torch.ones(ZONE_BLOCK, MAP_GRID.size_px, MAP_GRID.size_px),
         "levels": torch.ones(len(LEVELS_DBZ)),
         "blocked_share": torch.ones(ZONE_BLOCK),

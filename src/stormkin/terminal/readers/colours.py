@@ -20,7 +20,7 @@ class Legend:
     """Looks each colour up once, and from then on reads it from a table of all 2^24."""
 
     def __init__(self, source: Source, lossy: bool) -> None:
-        meanings = {colour: int(to_codes(dbz)) for colour, dbz in source.dbz.items()}
+        meanings = {colour: int(to_codes(dbz)) for colour, dbz in source.dbz_by_colour.items()}
         for colours, code in ((source.no_echo, NO_ECHO), (source.no_data, MISSING), (source.map, _MAP)):
             meanings |= dict.fromkeys(colours, code)
         self._name, self._lossy = source.name, lossy

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 from numpy import ndarray
 
+from stormkin.core.errors import UnusableFrameError
+
 
 @dataclass(frozen=True)
 class Geometry:
@@ -38,3 +40,13 @@ class Scan:
     origin: str
     time: pd.Timestamp
     load: Callable[[], Raster]
+
+
+def period_h(start: pd.Timestamp, end: pd.Timestamp) -> float:
+    """An accumulation's length. One over an hour long has smeared every storm core away."""
+    hours = (end - start) / pd.Timedelta(hours=1)
+    if not 0 < hours <= 1:
+        raise UnusableFrameError(
+            f"it is an accumulation over {hours:g} h, and only those up to an hour can show storms"
+        )
+    return hours

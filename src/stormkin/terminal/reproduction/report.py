@@ -50,7 +50,11 @@ def write(
             [_studies(experiments.studies, list(experiments.scale["studies"])), experiments.studies.round(3)],
         ),
         Section("Accuracy against the number of labels", parts=[_label_curve(curve), curve.round(3)]),
-        Section("Precedents", "Brier skill of five precedents' next hour, as in evaluate.", [scores(precedents)]),
+        Section(
+            "Precedents",
+            "Brier skill of five precedents' next hour, as in evaluate.",
+            [scores(precedents[precedents.case == "all"])],
+        ),
         Section("Settings", parts=[pd.DataFrame(settings.items(), columns=["setting", "value"]).astype(str)]),
     ]
     write_report(path, "SWS-CL, reproduced", lead, sections, "splits.csv and predictions.csv lie beside this file.")

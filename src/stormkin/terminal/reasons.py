@@ -1,0 +1,60 @@
+"""Why a match is a match, in words."""
+
+import numpy as np
+
+from stormkin.core.grid import KM_PER_NM
+from stormkin.terminal.zones import SECTORS
+
+UNKNOWN = "unknown"
+SLOW_KT = 5
+GROWTH_FACTOR = 1.25
+
+
+def zone_list(flags: np.ndarray, names: tuple[str, ...]) -> str:
+    """The blocked zones. One that was not seen is marked with a question mark."""
+    if np.isnan(flags).all():
+        return UNKNOWN
+    return (
+        ", ".join(name if flag == 1 else f"{name}?" for name, flag in zip(names, flags, strict=True) if flag) or "none"
+    )
+
+
+def motion_in_words(motion_km_h: np.ndarray) -> str:
+    speed_kt = np.hypot(*motion_km_h) / KM_PER_NM
+    if not speed_kt >= SLOW_KT:
+        return "motion unknown" if np.isnan(speed_kt) else "nearly still"
+    return f"moving {SECTORS[round(np.degrees(np.arctan2(*motion_km_h[::-1])) / 45) % 8]} at {speed_kt:.0f} kt"
+
+
+def growth_in_words(growth: float) -> str:
+    if np.isnan(growth):
+        return "growth unknown"
+    return "growing" if growth > GROWTH_FACTOR else "weakening" if growth < 1 / GROWTH_FACTOR else "steady"
+
+
+def reasons(query: np.ndarray, match: np.ndarray, now: np.ndarray, then: np.ndarray, names: tuple[str, ...]) -> str:
+    """From two frames' descriptions and their blocked flags."""
+    agrees: list[str] = []
+    differs: list[str] = []
+    for kept, mask, words in (
+        (agrees, (now == 1) & (then == 1), "{} blocked"),
+        (differs, (now == 1) & (then == 0), "{} open then"),
+        (differs, (now == 0) & (then == 1), "{} blocked then"),
+    ):
+        if mask.any():
+            kept.append(words.format(", ".join(np.array(names)[mask])))
+    if not (now.any() or then.any()):
+        agrees.append("all zones open")
+    ours, theirs = query["motion_km_h"], match["motion_km_h"]
+    if np.isfinite(ours + theirs).all():
+        alike = np.hypot(*(ours - theirs)) <= max(SLOW_KT * KM_PER_NM, 0.45 * np.hypot(*ours))
+        (agrees if alike else differs).append(
+            motion_in_words(theirs) + ("" if alike else f" then, {motion_in_words(ours)} now")
+        )
+    if np.isfinite(query["growth"] + match["growth"]):
+        now_words, then_words = growth_in_words(query["growth"]), growth_in_words(match["growth"])
+        alike = now_words == then_words
+        (agrees if alike else differs).append(then_words + ("" if alike else f" then, {now_words} now"))
+    return " ".join(
+        f"{title}: {'; '.join(parts)}." for title, parts in (("Agrees", agrees), ("Differs", differs)) if parts
+    )

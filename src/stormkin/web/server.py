@@ -1,0 +1,94 @@
+"""Putting the app together, and listening."""
+
+import re
+import secrets
+import socket
+import tempfile
+import threading
+import webbrowser
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+import stormkin
+from stormkin import terminal
+from stormkin.core.errors import StormkinError
+from stormkin.core.storage import PathLike
+from stormkin.core.watch import Notify
+from stormkin.web import cyclone_routes, freshness, schemas, terminal_routes
+from stormkin.web.catalogue import Catalogue
+from stormkin.web.guard import LOOPBACK, Guard
+
+
+def create_app(served: Catalogue | Iterable[PathLike], token: str | None = None) -> FastAPI:
+    """Without a token, the app answers only requests addressed to localhost."""
+    catalogue = served if isinstance(served, Catalogue) else Catalogue(served)
+    # FastAPI's own documentation pages load their scripts from another host.
+    app = FastAPI(title="stormkin", version=stormkin.__version__, docs_url=None, redoc_url=None)
+    app.state.catalogue, app.state.scratch = catalogue, tempfile.TemporaryDirectory(prefix="stormkin-")
+
+    @app.get("/api/health")
+    def health() -> schemas.Health:
+        """What is served, and how old its latest data is."""
+        sites = {
+            name: freshness.of_site(site.index())
+            if terminal.open_site(site.folder).archive.days()
+            else freshness.of_time(None, 0)
+            for name, site in catalogue.sites.items()
+        }
+        listed = catalogue.storms()
+        frames = {served: served.frames() for served in {served for served, _ in listed.values()}}
+        storms = {
+            storm: freshness.of_time(
+                max(f.time for f in frames[served][name] if pd.notna(f.time)), freshness.STALE_STORM_MIN
+            )
+            for storm, (served, name) in listed.items()
+        }
+        return schemas.Health(version=stormkin.__version__, sites=sites, storms=storms)
+
+    def explain(request: Request, error: Exception) -> JSONResponse:
+        if isinstance(error, OSError):
+            return JSONResponse(
+                {"detail": f"{Path(error.filename or 'a file').name}: {error.strerror}"}, 400 if error.filename else 507
+            )
+        return JSONResponse({"detail": re.sub(f"{re.escape(app.state.scratch.name)}\\S*[/\\\\]", "", str(error))}, 400)
+
+    app.add_exception_handler(StormkinError, explain)
+    app.add_exception_handler(OSError, explain)
+    app.include_router(terminal_routes.router)
+    app.include_router(cyclone_routes.router)
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.add_middleware(Guard, token=token)
+    return app
+
+
+def serve(
+    served: Catalogue | Iterable[PathLike],
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8642,
+    token: str | None = None,
+    open_browser: bool = False,
+    notify: Notify = print,
+) -> None:
+    """Serve until interrupted. On any address but loopback a token is required, and is made up if none is given."""
+    if token is not None and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
+        raise StormkinError("a token needs at least 16 letters, digits, dots or dashes")
+    token = token or (None if host in LOOPBACK else secrets.token_urlsafe(24))
+    app = create_app(served, token)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise StormkinError(f"cannot listen on {host} port {port} ({error.strerror}); try another --port") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    origin = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    address = f"{origin}?token={token}" if token else origin
+    notify(f"Serving on {address} (Ctrl+C stops it)")
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -1,0 +1,119 @@
+"""The API for sites."""
+
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
+
+from stormkin import terminal
+from stormkin.core.times import parse_time
+from stormkin.terminal.classes import RULE_CLASSES
+from stormkin.terminal.index import Index
+from stormkin.terminal.site import Site
+from stormkin.web import images, scene, schemas
+from stormkin.web.schemas import records
+
+router = APIRouter(prefix="/api/sites/{site}", tags=["terminal"])
+
+
+def _index(request: Request, site: str) -> Index:
+    return request.app.state.catalogue.site(site).index()
+
+
+def _site(request: Request, site: str) -> Site:
+    return terminal.open_site(request.app.state.catalogue.site(site).folder)
+
+
+SiteIndex, OpenSite = Annotated[Index, Depends(_index)], Annotated[Site, Depends(_site)]
+Asking = Annotated[schemas.Asking, Query()]
+
+
+def _matches(index: Index, asking: schemas.Asking) -> pd.DataFrame:
+    filters = terminal.Filters(**asking.model_dump(exclude={"at", "k", "before"}))
+    return terminal.similar(index, asking.at, before=asking.before, k=asking.k, filters=filters)
+
+
+@router.get("/similar")
+def similar(index: SiteIndex, asking: Asking) -> list[schemas.Match]:
+    return records(_matches(index, asking))
+
+
+@router.get("/outlook")
+def outlook(index: SiteIndex, at: str | None = None) -> list[schemas.Chance]:
+    return records(terminal.outlook(index, at))
+
+
+@router.get("/classify")
+def classify(index: SiteIndex, at: str | None = None) -> list[schemas.Classed]:
+    """The class at a moment, by default the latest."""
+    return records(terminal.classify(index, at or np.datetime64(int(index.times_s[-1]), "s")))
+
+
+@router.get("/labels")
+def labels(site: OpenSite) -> list[schemas.Label]:
+    return records(terminal.labels(site))
+
+
+@router.post("/labels", status_code=201)
+def add_label(site: OpenSite, label: schemas.NewLabel) -> schemas.Created:
+    return schemas.Created(id=terminal.add_label(site, label.start, label.end, label.name))
+
+
+@router.delete("/labels/{label_id}", status_code=204)
+def remove_label(site: OpenSite, label_id: Annotated[int, Path(ge=0, lt=2**62)]) -> None:
+    terminal.remove_label(site, label_id)
+
+
+@router.post("/finetune")
+def finetune(index: SiteIndex) -> list[schemas.Accuracy]:
+    return records(terminal.finetune(index))
+
+
+@router.get("/log")
+def log(site: OpenSite) -> list[schemas.Action]:
+    return records(terminal.actions(site))
+
+
+@router.post("/log", status_code=201)
+def add_action(site: OpenSite, action: schemas.NewAction) -> schemas.Created:
+    return schemas.Created(id=terminal.add_action(site, **action.model_dump()))
+
+
+@router.delete("/log/{action_id}", status_code=204)
+def remove_action(site: OpenSite, action_id: str) -> None:
+    terminal.remove_actions(site, [action_id])
+
+
+@router.get("/frames/{time_s}.png", include_in_schema=False)
+def frame(index: SiteIndex, time_s: Annotated[int, Path(gt=-(2**40), lt=2**40)]) -> Response:
+    if index.times_s[index.times_s.searchsorted(time_s).clip(max=len(index.times_s) - 1)] != time_s:
+        raise HTTPException(404, "the site has no frame at that time")
+    return images.radar_png(next(index.site.archive.frames([time_s])))
+
+
+@router.get("/view/scene", include_in_schema=False)
+def scene_view(index: SiteIndex, asking: Asking) -> dict[str, Any]:
+    return scene.scene(index, _matches(index, asking))
+
+
+@router.get("/view/calendar", include_in_schema=False)
+def calendar_view(index: SiteIndex) -> list[dict[str, Any]]:
+    return scene.calendar(index)
+
+
+@router.get("/view/loop", include_in_schema=False)
+def loop_view(index: SiteIndex, at: str) -> dict[str, Any]:
+    return scene.loop(index, parse_time(at), terminal.actions(index.site))
+
+
+@router.get("/view/labelling", include_in_schema=False)
+def labelling_view(index: SiteIndex) -> dict[str, Any]:
+    entered = terminal.labels(index.site)
+    classes = [name for name in dict.fromkeys([*RULE_CLASSES, *entered["class"]]) if name != "-"]
+    return {
+        "site": scene.site_facts(index),
+        "classes": classes,
+        "count": len(entered),
+        "queue": records(terminal.worth_labelling(index)),
+    }
