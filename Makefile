@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test bench install-check
 
 demo: .venv/base-installed
 	$(BIN)/stormkin demo
@@ -13,8 +13,22 @@ test: .venv/dev-installed
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
+# DATA is a folder of real imagery: see docs/development.md.
 bench: .venv/dev-installed
 	$(BIN)/python benchmarks/cyclone_frame.py
+	$(BIN)/python benchmarks/search_scale.py
+	$(BIN)/python benchmarks/files.py $(DATA)
+	$(BIN)/python benchmarks/web.py $(DATA)
+
+# Installs the package as users do, with no extras, and runs both jobs outside this folder.
+install-check:
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && $(PYTHON) -m venv "$$work/venv" \
+	&& "$$work/venv/bin/python" -m pip wheel --quiet --no-deps --wheel-dir "$$work" . \
+	&& "$$work/venv/bin/python" -m pip install --quiet "$$work"/stormkin-*.whl \
+	&& cd "$$work" && venv/bin/stormkin demo > demo.txt \
+	&& venv/bin/stormkin cyclone report stormkin-demo/simulated-storm.nc \
+	&& venv/bin/python -c "from stormkin import web; web.create_app(['stormkin-demo'])" \
+	&& ! venv/bin/python -c "import torch" 2> /dev/null
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

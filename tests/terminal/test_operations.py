@@ -122,14 +122,14 @@ def three_events(tmp_path):
     fields = {"2026-06-09 12:00": cell(0, 40)}
     for day, closes_min in ((1, 20), (2, 40), (3, 999)):
         for minute in range(0, 181, 10):
-            storm = cell(0, 0, 3) if closes_min <= minute < closes_min + 30 else CLEAR
+            storm = cell(0, minute / 100, 3) if closes_min <= minute < closes_min + 30 else CLEAR
             fields[T(f"2026-06-0{day} 12:00") + pd.Timedelta(minutes=minute)] = storm if minute else cell(0, 40)
     return site_with(tmp_path / "site", fields)
 
 
 def test_when_zones_closed_and_reopened(three_events):
     timing = terminal.zone_timing(three_events, terminal.similar(three_events, k=3)).set_index("zone")
-    assert timing.loc["field"].tolist() == [3, 2, 30, 20, 40, 2, 60, 50, 70]
+    assert timing.loc["field"].tolist() == [3, 2, 30, 20, 40, 2, 60, 50, 70, 0]
     assert timing.loc["E", ["closed", "closed_median_min", "reopened_median_min"]].tolist() == [3, 0, 10]
     assert timing.closed["W"] == 0
 
@@ -179,4 +179,4 @@ def test_the_command_s_parts(cli, three_events):
     assert cli("terminal", "similar", three_events.folder, "--show", "actions", "--format", "csv").stdout.startswith(
         "type,events"
     )
-    assert "is not a weekday" in cli("terminal", "similar", three_events.folder, "--weekday", "noday").stderr
+    assert "is no weekday" in cli("terminal", "similar", three_events.folder, "--weekday", "noday").stderr

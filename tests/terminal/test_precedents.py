@@ -100,3 +100,12 @@ def test_picks_are_apart_and_stop_only_when_nothing_is_left(seed, frames, count)
     assert picks[0] == distance.argmin()
     assert (np.diff(np.sort(times_s[picks])) >= 3600).all()
     assert len(picks) == count or (np.abs(times_s[:, None] - times_s[picks]).min(axis=1) < 3600).all()
+
+
+def test_a_frozen_feed_turns_unknown_but_a_clear_sky_does_not(tmp_path):
+    times = pd.date_range("2026-06-01", periods=5, freq="5min")
+    site = site_with(tmp_path, dict.fromkeys(times, cell(0, 0)) | dict.fromkeys(times + pd.Timedelta(hours=1), CLEAR))
+    table = terminal.classify(site)
+    assert list(table["class"]) == ["severe"] * 3 + ["unknown"] * 2 + ["mild"] * 5
+    assert table.status[4] == "unknown: the feed is frozen"
+    assert list(terminal.coverage(site).groupby("time").share.count()) == [9] * 3 + [0] * 2 + [9] * 5

@@ -7,8 +7,8 @@ NO_ECHO, STRONGEST, MISSING = 0, 250, 255
 
 
 def to_codes(dbz: np.ndarray | float) -> np.ndarray:
-    """NaN is missing; anything at or below -32 dBZ is no echo."""
-    codes = np.round((np.asarray(dbz) - OFFSET_DBZ) / GAIN_DBZ).clip(NO_ECHO, STRONGEST)
+    """NaN is missing; anything at or below -32 dBZ is no echo. Rounding up keeps "above 40" exact."""
+    codes = np.ceil((np.asarray(dbz) - OFFSET_DBZ) / GAIN_DBZ - 0.01).clip(NO_ECHO, STRONGEST)
     return np.where(np.isnan(codes), MISSING, codes).astype("uint8")
 
 

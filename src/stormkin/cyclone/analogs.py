@@ -13,6 +13,7 @@ from stormkin.core.times import from_seconds, to_seconds
 from stormkin.cyclone.encoding import Encoded, encode
 from stormkin.cyclone.estimation import Analysis, Options, analyse
 from stormkin.cyclone.locating import labelled_frames
+from stormkin.cyclone.novelty import unit
 from stormkin.cyclone.readers import Inputs
 from stormkin.cyclone.training_set import at_leads
 from stormkin.models.cyclone import CycloneBundle, Model
@@ -37,7 +38,7 @@ class Library:
         frames = [item.frame for item in kept]
         table = pd.DataFrame([(f.storm, f.time, f.lat, f.lon) for f in frames], columns=["storm", "time", "lat", "lon"])
         table[["wind_kt", "wind_24h_later_kt"]] = at_leads(frames, "wind_kt")[:, [0, -1]]
-        return cls(table, _unit(np.array([item.embedding for item in kept])), kept)
+        return cls(table, unit(np.array([item.embedding for item in kept])), kept)
 
     @classmethod
     def in_bundle(cls, bundle: CycloneBundle) -> "Library":
@@ -56,7 +57,7 @@ class Library:
 
     def nearest(self, query: Encoded, count: int) -> pd.DataFrame:
         """Each storm's nearest frame. Only storms that were over by then count, so none is the query's own."""
-        distance = np.linalg.norm(self.embeddings - _unit(np.array([query.embedding])), axis=1)
+        distance = np.linalg.norm(self.embeddings - unit(np.array([query.embedding])), axis=1)
         over = self.frames.groupby("storm").time.transform("max") < query.frame.time - pd.Timedelta(days=1)
         found = self.frames.assign(distance=distance.astype(float))[over & (self.frames.storm != query.frame.storm)]
         # A frame whose next day is known says more than a slightly nearer one whose is not.
@@ -64,10 +65,6 @@ class Library:
             "cost"
         )
         return ranked.drop_duplicates("storm").head(count).sort_values("distance").drop(columns="cost")
-
-
-def _unit(embeddings: np.ndarray) -> np.ndarray:
-    return embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
 
 
 def open_library(library: Inputs | Library | None, bundle: CycloneBundle, options: Options) -> Library:

@@ -9,6 +9,7 @@ from stormkin.cyclone.analogs import LIBRARY, Library
 from stormkin.cyclone.encoding import encode
 from stormkin.cyclone.estimation import conclude
 from stormkin.cyclone.forecast import forecast_arrays, timeline, usable_by_storm
+from stormkin.cyclone.novelty import NOVELTY, Novelty
 from stormkin.cyclone.official import OfficialWinds, fit_weights
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.training_set import at_leads
@@ -39,8 +40,11 @@ def finish(bundle: CycloneBundle, training: list[Frame], validation: list[Frame]
         "range_factors": _range_factors(errors_kt / outputs["spread_kt"]),
         "official": fit_weights(departures, errors_kt),
     }
-    library = Library.of(encode(training, bundle, progress) + held_out)
-    card = write_files(bundle.folder, bundle.card.model_copy(update=fitted), {LIBRARY: library.to_bytes()}).card
+    trained = Library.of(encode(training, bundle, progress))
+    files = {LIBRARY: Library.of([*(trained.sources or ()), *held_out]).to_bytes()}
+    if novelty := Novelty.fit(trained.embeddings, Library.of(held_out).embeddings):
+        files[NOVELTY] = novelty.to_bytes()
+    card = write_files(bundle.folder, bundle.card.model_copy(update=fitted), files).card
     scores = all_scores(conclude(held_out, Bundle(bundle.folder, card), {}, {})).assign(split="val")
     return write_card(bundle.folder, card.model_copy(update={"scores": json.loads(scores.to_json(orient="records"))}))
 

@@ -9,6 +9,7 @@ import numpy as np
 from stormkin.core.errors import UnusableFrameError
 from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
 from stormkin.cyclone.fields import as_model_input, first_usable, load_scene, moments, to_field
+from stormkin.cyclone.novelty import novelty_in
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.models.cyclone import CycloneBundle
 
@@ -59,7 +60,11 @@ def _encode_frame(bundle: CycloneBundle, frame: Frame) -> Encoded:
             break
         shift_km += step_km
         embedding, step_km = embed(bundle, field, frame.lat)
-    return Encoded(frame, OK, embedding, tuple(shift_km))
+    if (novelty := novelty_in(bundle)) and novelty.of(embedding) > 1:
+        raise UnusableFrameError(
+            "it is unlike any cyclone that the model knows; check the band, calibration and centre"
+        )
+    return Encoded(frame, OK, embedding, (shift_km[0], shift_km[1]))
 
 
 def embed(bundle: CycloneBundle, field: np.ndarray, lat: float) -> tuple[np.ndarray, np.ndarray]:

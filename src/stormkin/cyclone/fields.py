@@ -110,5 +110,19 @@ def _check_content(image: np.ndarray, channel: str, grid: Grid) -> None:
         for (part, radius_km), limit in MAX_MISSING_SHARE.items():
             if (share := missing[within(grid, radius_km)].mean()) > limit:
                 raise UnusableFrameError(f"missing data: {share:.0%} of the {part} (within {radius_km} km)")
-    if channel == "ir" and np.nanstd(image[::4, ::4]) < MIN_CONTRAST_K:
+    if channel == "ir":
+        _check_infrared(image, grid)
+
+
+def _check_infrared(image: np.ndarray, grid: Grid) -> None:
+    """No training or validation frame breaks these limits."""
+    sample = image[::3, ::3][~np.isnan(image[::3, ::3])]
+    if sample.std() < MIN_CONTRAST_K:
         raise UnusableFrameError("the image is blank: it has one temperature throughout")
+    inner = image[within(grid, MIN_REACH_KM)]
+    if np.mean(inner > 306) > 0.25:
+        raise UnusableFrameError("much of the storm is warmer than any sea; are the greys inverted?")
+    if np.mean(inner < 280) < 0.001:
+        raise UnusableFrameError(f"there is no cloud within {MIN_REACH_KM} km; is the centre right?")
+    if np.mean(sample > 260) < 0.005 and np.nanmean(np.abs(np.diff(image))) < 0.17 * grid.km_per_px:
+        raise UnusableFrameError("it is smooth and nowhere warm, like a water-vapour band and not an infrared window")

@@ -12,6 +12,7 @@ from stormkin.core.grid import KM_PER_DEGREE, wrap_degrees
 from stormkin.core.times import TIME_DTYPE, to_seconds
 from stormkin.cyclone import land
 from stormkin.cyclone.encoding import OK, Encoded
+from stormkin.cyclone.label_units import require_knots
 from stormkin.cyclone.official import OfficialWinds
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.scales import saffir_simpson
@@ -69,6 +70,7 @@ def _add_official(
     fitted = bundle.card.official
     if fitted is None:
         raise StormkinError(f"the model in {bundle.folder} has no weights for official winds")
+    require_knots(official.wind_kt, np.interp(official.hours, times.hours, storm["wind_kt"][:, 0], np.nan, np.nan))
     departures, trust = official.departures(times.hours, storm["wind_kt"][:, 0])
     storm["wind_kt"] = storm["wind_kt"] + departures @ np.transpose(fitted.weights)
     storm["spread_kt"] = storm["spread_kt"] * (1 - trust[:, None] * (1 - np.array(fitted.range_shrinkage)))

@@ -24,5 +24,5 @@ def to_dataset(estimates: pd.DataFrame) -> xr.Dataset:
     minutes, factor = (
         estimates[name].iloc[0] if name in estimates else 1 for name in ("averaging_min", "averaging_factor")
     )
-    attrs = {"title": "stormkin intensity estimates", "wind_averaging_min": minutes, "wind_averaging_factor": factor}
-    return data.set_coords(["storm", "time", "valid_time"]).assign_attrs(attrs)
+    about = {"title": "stormkin intensity estimates", "wind_averaging_min": minutes, "wind_averaging_factor": factor}
+    return data.set_coords(["storm", "time", "valid_time"]).assign_attrs(about)

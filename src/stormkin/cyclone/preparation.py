@@ -5,20 +5,24 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
 from stormkin.core.storage import PathLike, sole_writer
 from stormkin.core.times import TIME_DTYPE
+from stormkin.cyclone.encoding import encode
 from stormkin.cyclone.fields import first_usable, load_field, moments
+from stormkin.cyclone.forecast import forecast_arrays
+from stormkin.cyclone.label_units import require_knots
 from stormkin.cyclone.locating import labelled_frames
 from stormkin.cyclone.readers import Inputs
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.readers.prepared import MANIFEST, Manifest, PreparedSet
 from stormkin.cyclone.splits import split_by_storm
 from stormkin.cyclone.tracks import TrackFiles
-from stormkin.models.cyclone import CycloneRecipe
+from stormkin.models.cyclone import CycloneRecipe, load_model
 from stormkin.models.recipe import load_recipe
 
 
@@ -37,6 +41,7 @@ def prepare(
     """
     settings, folder = load_recipe(CycloneRecipe, recipe), Path(out)
     frames, _ = labelled_frames(inputs, track, storm)
+    _check_label_units(frames)
     held = {channel for frame in frames for channel in frame.channels}
     channels = tuple(name for name in settings.channels if name in held) or settings.channels
     manifest = Manifest(grid=settings.grid, channels=channels, complete=False)
@@ -56,6 +61,15 @@ def prepare(
     if not (account.status == "ok").any():
         raise StormkinError(f"no usable frame among {len(account)}; {account.file[0]} is {account.status[0]}")
     return account
+
+
+def _check_label_units(frames: list[Frame]) -> None:
+    """Against the shipped model, on a sample of the frames."""
+    labelled, bundle = [frame for frame in frames if np.isfinite(frame.labels.wind_kt)], load_model()
+    sample = encode(labelled[:: len(labelled) // 60 + 1], bundle)
+    require_knots(
+        np.array([item.frame.labels.wind_kt for item in sample]), forecast_arrays(sample, bundle)["wind_kt"][:, 0]
+    )
 
 
 def _require_same_grid(existing: PreparedSet, wanted: Manifest) -> None:

@@ -9,6 +9,7 @@ from stormkin.core.parallel import Progress, no_progress
 from stormkin.cyclone.encoding import Encoded, encode
 from stormkin.cyclone.estimation import Analysis, conclude
 from stormkin.cyclone.forecast import OVER_LAND, WITH_OFFICIAL, intensity_table, timeline, usable_by_storm
+from stormkin.cyclone.label_units import require_knots
 from stormkin.cyclone.locating import labelled_frames
 from stormkin.cyclone.official import OfficialWinds
 from stormkin.cyclone.readers import Inputs
@@ -40,6 +41,7 @@ def evaluate(
 def all_scores(analysis: Analysis) -> pd.DataFrame:
     """Every case; those at sea and those decayed over land; and, apart, with official winds."""
     cases = with_truth(analysis.table, analysis.encoded)
+    require_knots(*cases.loc[cases.lead_h == 0, ["true_kt", "wind_kt"]].to_numpy().T)
     over_land = cases.status.str.contains(OVER_LAND)
     kinds = {"all": cases} | ({"at sea": cases[~over_land], "over land": cases[over_land]} if over_land.any() else {})
     if analysis.bundle.card.official:

@@ -12,7 +12,8 @@ TRIAL_IMAGES = 8
 def image_cost(backbone: str, blocks: tuple[int, ...], size_px: int) -> tuple[float, float]:
     """The seconds and bytes that one image adds to a training step."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    trunk = resnet_trunk(backbone, 3, blocks, pretrained=False)[0].to(device, memory_format=torch.channels_last)
+    trunk = resnet_trunk(backbone, 3, blocks, pretrained=False)[0].to(device)
+    trunk.to(memory_format=torch.channels_last)
     count = max(TRIAL_IMAGES, 300_000 // size_px**2)
     images, kept = torch.randn(count, 3, size_px, size_px, device=device), {}
 
@@ -25,5 +26,5 @@ def image_cost(backbone: str, blocks: tuple[int, ...], size_px: int) -> tuple[fl
         trunk(images).sum().backward()
     started = time.perf_counter()
     trunk(images).sum().backward()
-    next(trunk.parameters()).grad.sum().item()  # type: ignore[union-attr]  # Waits for a GPU to finish.
+    images.sum().item()  # Waits for a GPU to finish.
     return (time.perf_counter() - started) / count, sum(kept.values()) / count

@@ -70,7 +70,7 @@ def _store(database: sqlite3.Connection, entries: pd.DataFrame) -> dict[str, int
         start, end, own_id, *texts = map(entry.pop, ["start", "end", "id", *TEXT_COLUMNS])
         row = [int(start.timestamp()), None if pd.isna(end) else int(end.timestamp()), *texts]
         row.append(json.dumps({name: text for name, text in entry.items() if text}, sort_keys=True))
-        if max(map(len, row[2:])) > MAX_TEXT_LENGTH:
+        if max(len(str(text)) for text in row[2:]) > MAX_TEXT_LENGTH:
             raise StormkinError(f"an entry's text is over the limit of {MAX_TEXT_LENGTH} characters")
         key = row[0], kind_of(texts[0]), texts[1].casefold(), texts[3] if kind_of(texts[0]) == "note" else ""
         seen[key] += 1

@@ -46,7 +46,7 @@ def distinct(matches: pd.DataFrame) -> pd.DataFrame:
     """One query's matches, less those in the same event as a better one."""
     if matches.time.nunique() > 1:
         raise StormkinError("this sums up the matches of one time, and several were asked about")
-    found, kept = matches.dropna(subset="match_time"), []
+    found, kept = matches.dropna(subset="match_time"), list[int]()
     for place, time_s in enumerate(times_s := to_seconds(found.match_time)):
         if all(abs(time_s - times_s[other]) >= ONE_EVENT_S for other in kept):
             kept.append(place)
@@ -89,7 +89,8 @@ def zone_timing(site: SiteLike | Index, matches: pd.DataFrame) -> pd.DataFrame:
     """For each zone: in how many distinct events it was closed within three hours, and the minutes until it
     closed (0 if it already was) and until it reopened, as median and range.
 
-    `events` counts those in which the radar saw enough to tell.
+    `events` counts those in which the radar saw enough to tell. A closure that neither `reopened` nor was
+    `still_closed` at three hours ran into a gap.
     """
     index = open_index(site)
     spells = np.array([_spells(index, time_s) for time_s in to_seconds(distinct(matches).match_time)])
@@ -103,7 +104,7 @@ def zone_timing(site: SiteLike | Index, matches: pd.DataFrame) -> pd.DataFrame:
             row |= {what: len(minutes)} | dict(
                 zip((f"{what}_{part}_min" for part in ("median", "earliest", "latest")), spread, strict=True)
             )
-        rows.append(row)
+        rows.append(row | {"still_closed": np.count_nonzero(np.isfinite(closed) & np.isinf(reopened))})
     return pd.DataFrame(rows)
 
 

@@ -119,7 +119,7 @@ def worth_labelling(site: SiteLike | Index, count: int = 24, *, model: Model = N
     )
     said = classify(index, list(from_seconds(index.times_s[stormy])))
     doubt = 1.2 - said.filter(like="probability_").max(axis=1).fillna(1).to_numpy()
-    distance, picks = np.where(done, 0.0, 1e3), list[int]()
+    distance, picks = np.where(done, 0.0, 1e3 + np.linalg.norm(inputs, axis=1)), list[int]()
     for known in inputs[done][:: done.sum() // 300 + 1]:
         distance = np.minimum(distance, np.linalg.norm(inputs - known, axis=1))
     while len(picks) < count and distance.any():

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stormkin.core.errors import StormkinError, unknown_name
-from stormkin.core.times import TimeLike, from_seconds, parse_time, to_seconds
+from stormkin.core.times import TimeLike, parse_time, to_seconds
 from stormkin.terminal.action_log import actions, with_attribute
 from stormkin.terminal.aftermath import AFTER_S, BEFORE_S
 from stormkin.terminal.classes import RULE_CLASSES, classify
 from stormkin.terminal.index import Index
-from stormkin.terminal.matching import Wishes
+from stormkin.terminal.matching import Library, Wishes
 
 FOCUS_WEIGHT = 6.0
 
@@ -34,26 +34,25 @@ class Filters:
     clear: Sequence[str] = ()
     """Zones that must have been seen open."""
 
-    def wishes(self, index: Index) -> Wishes:
-        times_s = index.times_s[index.stormy]
-        allowed = (index.blocked[index.stormy][:, _zones(index, self.clear)] == 0).all(axis=1)
+    def wishes(self, library: Library) -> Wishes:
+        index, times_s = library.index, library.times_s
+        allowed = np.logical_and.reduce(library.open_zones[_zones(index, self.clear)])
         if self.after is not None:
             allowed &= times_s >= parse_time(self.after).timestamp()
-        if self.hours or self.months or self.weekdays:
-            local = from_seconds(times_s).tz_convert(index.site.settings.time_zone)
-            for text, what, values, names in (
-                (self.hours, "hour", local.hour, [str(hour) for hour in range(24)]),
-                (self.months, "month", local.month - 1, list(calendar.month_name)[1:]),
-                (self.weekdays, "weekday", local.weekday, list(calendar.day_name)),
-            ):
-                allowed &= np.isin(values, _cyclic(text, what, names)) if text else True
+        for text, what, names in (
+            (self.hours, "hour", [str(hour) for hour in range(24)]),
+            (self.months, "month", list(calendar.month_name)[1:]),
+            (self.weekdays, "weekday", list(calendar.day_name)),
+        ):
+            if text:
+                allowed &= np.isin(np.arange(len(names)), _cyclic(text, what, names)).take(library.local_clock[what])
         if self.classes:
             allowed &= _of_class(index, self.classes)
         for condition in self.logged:
             allowed &= _while_logged(index, condition, times_s)
         weights = np.ones(len(index.site.zones.names))
         weights[_zones(index, self.focus)] = FOCUS_WEIGHT
-        return Wishes(weights, allowed)
+        return Wishes(weights, None if allowed.all() else allowed)
 
 
 def _zones(index: Index, wanted: Sequence[str]) -> list[int]:
@@ -70,7 +69,7 @@ def _cyclic(text: str, what: str, names: list[str]) -> list[int]:
         for number, name in enumerate(names):
             if word in (name[:3].casefold(), name.casefold()) or (what == "month" and word == str(number + 1)):
                 return number
-        raise StormkinError(f"{word!r} is not a {what}; write a range or list such as {names[2][:3]}-{names[5][:3]}")
+        raise StormkinError(f"{word!r} is no {what}; write a range or list such as {names[2][:3]}-{names[5][:3]}")
 
     spans = [(place(part.partition("-")[0]), place(part.rpartition("-")[2])) for part in text.split(",")]
     return [(first + step) % len(names) for first, last in spans for step in range((last - first) % len(names) + 1)]

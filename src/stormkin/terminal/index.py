@@ -17,9 +17,9 @@ from stormkin.core.storage import replacing
 from stormkin.core.times import from_seconds
 from stormkin.models.terminal import Model, TerminalBundle, load_model
 from stormkin.terminal.archive import DAY_S
-from stormkin.terminal.scenes import Describer
+from stormkin.terminal.scenes import Describer, forget
 from stormkin.terminal.site import Site, SiteLike, open_site
-from stormkin.terminal.timing import recent_frames, usual_step_s
+from stormkin.terminal.timing import recent_frames, repeated, usual_step_s
 from stormkin.terminal.zones import STORM_AREA_KM2, blocked_flags
 
 CACHE_VERSION = 1
@@ -54,21 +54,19 @@ class Index:
         return blocked_flags(rows["shares"], self.site.settings.blocked_share)
 
     @cached_property
-    def _usually_seen(self) -> np.ndarray:
-        return np.isfinite(self.blocked[-5000:]).mean(axis=0) > 0.1
+    def usually_seen(self) -> np.ndarray:
+        """The zones that this site's radar covers. One partly outside is known only while it is blocked."""
+        return np.isfinite(self.blocked[-5000:]).mean(axis=0) > 0.5
 
     def well_seen(self, rows: np.ndarray) -> np.ndarray:
         """Which frames show every zone that this site's radar can show."""
         seen = np.isfinite(rows["shares"])
-        return seen[:, self._usually_seen].all(axis=1) & seen.any(axis=1)
+        return seen[:, self.usually_seen].all(axis=1) & seen.any(axis=1)
 
     def latest_seen(self) -> pd.Timestamp | None:
         """The time of the last frame that shows any zone."""
-        return (
-            from_seconds(self.times_s[np.isfinite(self.blocked).any(axis=1)][-1:]).max()
-            if self._usually_seen.any()
-            else None
-        )
+        seen_s = self.times_s[np.isfinite(self.blocked).any(axis=1)]
+        return from_seconds(seen_s[-1:])[0] if len(seen_s) else None
 
     def blocked_at(self, positions: np.ndarray) -> np.ndarray:
         """`[..., zone]` flags; unknown where the position is -1."""
@@ -121,8 +119,8 @@ def _rebuild(
 ) -> np.ndarray:
     archive = describer.site.archive
     times_s, checksums = map(np.concatenate, zip(*map(archive.contents, inputs), strict=True))
-    history = recent_frames(times_s)
-    signatures = _signatures(times_s, checksums, history)
+    history, stuck = recent_frames(times_s), repeated(times_s, checksums)
+    signatures = _signatures(times_s, checksums, history) ^ stuck
     older = list(path.parent.glob(f"{path.name[:7]}-*.npy"))
     known = {int(row["signature"]): row for rows in map(_read, older) if rows is not None for row in np.array(rows)}
     days = np.array(wanted, "datetime64[D]").astype(int)
@@ -140,6 +138,7 @@ def _rebuild(
     kept = times_s >= days[0] * DAY_S
     rows = np.array([known[signature] for signature in signatures[kept].tolist()], describer.dtype)
     rows["time_s"], rows["signature"] = times_s[kept], signatures[kept]
+    forget(rows, stuck[kept] & (rows["storm_km2"] >= STORM_AREA_KM2))
     with suppress(PermissionError):  # A read-only site can still be asked; it is just slower.
         with replacing(path) as scratch:
             np.save(scratch, rows)

@@ -16,7 +16,7 @@ from stormkin.terminal.archive import DAY_S
 from stormkin.terminal.blockage import LEADS_MIN
 from stormkin.terminal.filters import Filters
 from stormkin.terminal.index import Index, open_index
-from stormkin.terminal.matching import MIN_APART_S, NO_GOOD_PRECEDENT, Library, Wishes, grade
+from stormkin.terminal.matching import MIN_APART_S, NO_GOOD_PRECEDENT, Library, Wishes, grade, library_of
 from stormkin.terminal.queries import Queries, Times, resolve
 from stormkin.terminal.readers import Paths
 from stormkin.terminal.reasons import UNKNOWN, reasons, zone_list
@@ -53,15 +53,14 @@ def similar(
     if not min_age_h >= AFTER_S / 3600:
         raise StormkinError("a match must be at least 3 hours old, or what followed it would be the query's future")
     index = open_index(site, model)
-    queries, library, names = resolve(index, at, frames), Library(index), index.site.zones.names
-    wishes = (filters or Filters()).wishes(index)
+    queries, library, names = resolve(index, at, frames), library_of(index), index.site.zones.names
+    wishes = (filters or Filters()).wishes(library)
     limit_s = np.inf if before is None else parse_time(before).timestamp()
-    storm_days_so_far = np.cumsum(np.diff(library.times_s // DAY_S, prepend=-(10**9)) > 0)
     records = []
     for place, (query, time_s, status) in enumerate(
         zip(queries.rows, queries.times_s, queries.statuses(names), strict=True)
     ):
-        end_s = min(time_s - 3600 * min_age_h + 1, limit_s)
+        end_s = int(np.clip(min(time_s - 3600 * min_age_h + 1, limit_s), -(2**40), 2**40))
         if queries.stormy[place]:
             matches = _matches(library, query, k, end_s, wishes, _carried_on(previous, time_s))
         else:
@@ -71,7 +70,7 @@ def similar(
             "query": place,
             "library_start": index.times_s[0] if frames_held else None,
             "library_end": index.times_s[frames_held - 1] if frames_held else None,
-            "library_storm_days": storm_days_so_far[storms_held - 1] if storms_held else 0,
+            "library_storm_days": library.storm_days_so_far[storms_held - 1] if storms_held else 0,
             "query_blocked": zone_list(index.flags(query), names),
             "status": status,
         }
@@ -89,7 +88,7 @@ def _carried_on(previous: pd.DataFrame | None, time_s: int) -> np.ndarray:
 
 
 def _matches(
-    library: Library, query: np.ndarray, count: int, end_s: float, wishes: Wishes, standing_s: np.ndarray
+    library: Library, query: np.ndarray, count: int, end_s: int, wishes: Wishes, standing_s: np.ndarray
 ) -> list[dict[str, Any]]:
     index, names = library.index, library.index.site.zones.names
     if len(standing_s):
@@ -97,7 +96,7 @@ def _matches(
     positions, similarities = library.match(query, count, end_s, wishes)
     order = _keeping_places(index.times_s[positions], standing_s)
     positions, times_s = positions[order], index.times_s[positions[order]]
-    matches = []
+    matches: list[dict[str, Any]] = []
     for position, similarity, later in zip(
         positions, similarities[order], follow_on(index, positions, LEADS_MIN), strict=True
     ):

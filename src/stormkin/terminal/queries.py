@@ -19,7 +19,7 @@ from stormkin.terminal.archive import pack, unpack
 from stormkin.terminal.index import Index
 from stormkin.terminal.readers import Paths, list_scans
 from stormkin.terminal.regrid import onto_site_grid
-from stormkin.terminal.scenes import Describer
+from stormkin.terminal.scenes import Describer, forget
 from stormkin.terminal.timing import current, recent_frames
 from stormkin.terminal.zones import STORM_AREA_KM2
 
@@ -49,12 +49,13 @@ class Queries:
         return self.rows["storm_km2"] >= STORM_AREA_KM2
 
     def statuses(self, zone_names: tuple[str, ...]) -> list[str]:
-        def status(found: bool, unseen: np.ndarray) -> str:
-            if not found or unseen.all():
-                return f"unknown: no radar {'cover' if found else 'frame'} at this time"
+        def status(found: bool, frozen: bool, unseen: np.ndarray) -> str:
+            if unseen.all():
+                cause = "the feed is frozen" if frozen else "no radar cover"
+                return f"unknown: {cause if found else 'no radar frame'}"
             return f"no radar cover in {', '.join(np.array(zone_names)[unseen])}" if unseen.any() else "ok"
 
-        return list(map(status, self.found, np.isnan(self.rows["shares"])))
+        return list(map(status, self.found, np.isnan(self.rows["storm_km2"]), np.isnan(self.rows["shares"])))
 
 
 def resolve(index: Index, at: Times = None, frames: Paths | None = None) -> Queries:
@@ -71,8 +72,7 @@ def resolve(index: Index, at: Times = None, frames: Paths | None = None) -> Quer
 def at_seconds(index: Index, times_s: np.ndarray) -> Queries:
     positions = current(index.times_s, times_s, index.step_s)
     rows = index.rows[positions]
-    for name in ("storm_km2", "shares", "outlook", "motion_km_h", "growth", "embedding"):
-        rows[name][positions < 0] = np.nan
+    forget(rows, positions < 0)
     return Queries(times_s, rows, positions >= 0)
 
 

@@ -26,7 +26,7 @@ def motion_in_words(motion_km_h: np.ndarray) -> str:
     return f"moving {SECTORS[round(np.degrees(np.arctan2(*motion_km_h[::-1])) / 45) % 8]} at {speed_kt:.0f} kt"
 
 
-def growth_in_words(growth: float) -> str:
+def growth_in_words(growth: np.ndarray | float) -> str:
     if np.isnan(growth):
         return "growth unknown"
     return "growing" if growth > GROWTH_FACTOR else "weakening" if growth < 1 / GROWTH_FACTOR else "steady"

@@ -82,9 +82,14 @@ class Describer:
         return np.array(list(parallel_map(row, history)), self.dtype)
 
 
+def forget(rows: np.ndarray, unknown: np.ndarray) -> None:
+    for name in ("storm_km2", "shares", "outlook", "motion_km_h", "growth", "embedding"):
+        rows[name][unknown] = np.nan
+
+
 def _growth(counts: np.ndarray, age_min: np.ndarray) -> float:
     """The factor by which the area above 35 dBZ, within 96 km, is changing in half an hour."""
     if not age_min.any():
         return np.nan
-    now_km2, then_km2 = counts[[0, age_min.argmax()], ABOVE][:, LEVELS_DBZ.index(35), 8:-8, 8:-8].sum(axis=(1, 2))
+    now_km2, then_km2 = counts[[0, int(age_min.argmax())], ABOVE][:, LEVELS_DBZ.index(35), 8:-8, 8:-8].sum(axis=(1, 2))
     return ((now_km2 + 20) / (then_km2 + 20)) ** (30 / age_min.max())

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from stormkin.core.errors import StormkinError
-from stormkin.core.parallel import parallel_map
 from stormkin.core.times import from_seconds
-from stormkin.terminal.archive import unpack
 from stormkin.terminal.site import SiteLike, open_site
-from stormkin.terminal.zones import blocked_flags
+from stormkin.terminal.timing import repeated
+from stormkin.terminal.zones import STORM_AREA_KM2, blocked_flags
 
 
 def coverage(site: SiteLike, above_dbz: float | None = None) -> pd.DataFrame:
@@ -17,13 +16,13 @@ def coverage(site: SiteLike, above_dbz: float | None = None) -> pd.DataFrame:
     level_dbz, limit = site.settings.above_dbz if above_dbz is None else above_dbz, site.settings.blocked_share
     if not -30 <= level_dbz <= 90:
         raise StormkinError(f"{level_dbz:g} dBZ is outside -30 to 90")
-    times_s, zones = site.archive.times(), site.zones
-    if not len(times_s):
+    if not (days := site.archive.days()):
         raise StormkinError(f"{site.folder} has no frames yet; add some with stormkin terminal add")
-    measured = parallel_map(
-        lambda chunk: zones.measure(unpack(chunk), level_dbz, limit)[0], site.archive.chunks(times_s)
-    )
-    shares = np.concatenate(list(measured))
+    (times_s, checksums), zones = map(np.concatenate, zip(*map(site.archive.contents, days), strict=True)), site.zones
+    measured = (zones.measure(codes, level_dbz, limit) for codes in site.archive.frames(times_s))
+    by_frame, storm_km2 = map(np.array, zip(*measured, strict=True))
+    by_frame[repeated(times_s, checksums) & (storm_km2 >= STORM_AREA_KM2)] = np.nan
+    shares = by_frame.ravel()
     return pd.DataFrame(
         {
             "time": from_seconds(times_s).repeat(len(zones.names)),

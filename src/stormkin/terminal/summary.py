@@ -125,7 +125,10 @@ def timing_table(index: Index, matches: pd.DataFrame) -> pd.DataFrame:
     timing = zone_timing(index, matches)
     table = {"zone": timing.zone, "closed within 3 h": [f"{row.closed} of {row.events}" for row in timing.itertuples()]}
     table["after (min)"] = [minutes(*row) for row in timing.filter(regex="^closed_").to_numpy()]
-    table["reopened"] = [f"{row.reopened} of {row.closed}" if row.closed else "" for row in timing.itertuples()]
+    table["reopened"] = [
+        f"{row.reopened} of {known}" if (known := row.reopened + row.still_closed) else ""
+        for row in timing.itertuples()
+    ]
     table["at (min)"] = [minutes(*row) for row in timing.filter(regex="^reopened_").to_numpy()]
     return pd.DataFrame(table)
 

@@ -33,3 +33,9 @@ def current(times_s: np.ndarray, wanted_s: np.ndarray, step_s: float) -> np.ndar
 def recent_frames(times_s: np.ndarray) -> np.ndarray:
     """`[frame, slot]`: the frame itself and those that the encoder sees with it, or -1."""
     return pick_history(times_s, [60 * age_min for age_min in HISTORY_AGES_MIN])
+
+
+def repeated(times_s: np.ndarray, checksums: np.ndarray) -> np.ndarray:
+    """Which frames are the very picture of a quarter of an hour before. If it has storms in it, the feed is frozen."""
+    fresh = (np.diff(checksums.astype("int64"), prepend=-1) != 0) | (np.diff(times_s, prepend=0) > 3600)
+    return times_s - times_s[np.maximum.accumulate(np.where(fresh, np.arange(len(times_s)), 0))] >= 900

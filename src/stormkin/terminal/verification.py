@@ -124,7 +124,7 @@ def site_cases(
     tables, went_on_before = [], follow_on(index, library, LEADS_MIN)
     for case, state in CASES.items():
         # Onset and clearing are judged against how often zones in that state changed, in the library.
-        counted_zones = np.ones_like(true[:, 0], bool) if state is None else true[:, 0] == state
+        counted_zones = index.usually_seen & (state is None or true[:, 0] == state)
         for k, lead_min in list(enumerate(LEADS_MIN))[state is not None :]:
             usual = (
                 climate

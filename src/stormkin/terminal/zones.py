@@ -43,9 +43,8 @@ class Zones:
     def over_field(self) -> np.ndarray:
         """Which zones are the airport itself: one named so, or else those that cover it."""
         named, middle = np.array([name.casefold() == FIELD for name in self.names]), SITE_GRID.size_px // 2
-        return (
-            named if named.any() else self.masks[:, middle - 1 : middle + 1, middle - 1 : middle + 1].all(axis=(1, 2))
-        )
+        covering = self.masks[:, middle - 1 : middle + 1, middle - 1 : middle + 1].all(axis=(1, 2))
+        return named if named.any() else np.asarray(covering)
 
     def measure(self, codes: np.ndarray, above_dbz: float, blocked_share: float) -> tuple[np.ndarray, float]:
         """Each zone's share above a level, and the area in km2 at 30 dBZ or more within them or 64 km.

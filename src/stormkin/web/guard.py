@@ -59,4 +59,4 @@ class Guard:
 
 
 def _refusal(status: int, cause: str) -> Response:
-    return JSONResponse({"detail": cause}, status)
+    return JSONResponse({"detail": cause}, status, {"Connection": "close"})  # Any body is left unread.

@@ -2,12 +2,11 @@
 
 from typing import Annotated, Any
 
-import numpy as np
 import pandas as pd
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 
 from stormkin import terminal
-from stormkin.core.times import parse_time
+from stormkin.core.times import from_seconds, parse_time
 from stormkin.terminal.classes import RULE_CLASSES
 from stormkin.terminal.index import Index
 from stormkin.terminal.site import Site
@@ -25,7 +24,8 @@ def _site(request: Request, site: str) -> Site:
     return terminal.open_site(request.app.state.catalogue.site(site).folder)
 
 
-SiteIndex, OpenSite = Annotated[Index, Depends(_index)], Annotated[Site, Depends(_site)]
+SiteIndex = Annotated[Index, Depends(_index)]
+OpenSite = Annotated[Site, Depends(_site)]
 Asking = Annotated[schemas.Asking, Query()]
 
 
@@ -47,7 +47,7 @@ def outlook(index: SiteIndex, at: str | None = None) -> list[schemas.Chance]:
 @router.get("/classify")
 def classify(index: SiteIndex, at: str | None = None) -> list[schemas.Classed]:
     """The class at a moment, by default the latest."""
-    return records(terminal.classify(index, at or np.datetime64(int(index.times_s[-1]), "s")))
+    return records(terminal.classify(index, at or from_seconds(index.times_s[-1:])))
 
 
 @router.get("/labels")

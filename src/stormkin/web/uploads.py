@@ -19,7 +19,8 @@ def store(files: list[tuple[str, BinaryIO]], root: Path) -> tuple[list[Path], li
     """Save uploads, and return those to read frames from and those that are tracks."""
     folder = root / "a" / "b" / "c"  # Readers look a few folders up for metadata.
     folder.mkdir(parents=True)
-    images, lists, tracks = [], [], []
+    lists: list[Path] = []
+    images, tracks = [], []
     for name, contents in files:
         path = folder / _plain_name(name)
         with path.open("wb") as saved:

@@ -216,7 +216,7 @@ def value_at(scan, lat, lon):
 
 
 def as_dbz(mm_per_h, exponent=1.6):
-    return pytest.approx(10 * np.log10(200 * mm_per_h**exponent), abs=0.26)
+    return pytest.approx(10 * np.log10(200 * mm_per_h**exponent) + 0.25, abs=0.26)
 
 
 def test_real_check_values(real_data):
@@ -251,7 +251,7 @@ def test_real_discs(real_data, tmp_path, airport, pattern, peak_dbz, area_km2):
     site = terminal.init(tmp_path, airport)
     terminal.add(site, list((real_data / "samples").glob(pattern)))
     dbz = to_dbz(next(site.archive.frames(site.archive.times())))[np.hypot(AXIS_KM[:, None], AXIS_KM) <= 64]
-    assert (np.nanmax(dbz), (dbz >= 30).sum()) == (pytest.approx(peak_dbz, abs=0.3), pytest.approx(area_km2, rel=0.05))
+    assert (np.nanmax(dbz), (dbz > 30).sum()) == (pytest.approx(peak_dbz, abs=0.5), pytest.approx(area_km2, rel=0.03))
 
 
 def test_real_zones_outside_a_small_picture_are_unknown(real_data, tmp_path):

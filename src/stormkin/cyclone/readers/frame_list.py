@@ -37,6 +37,7 @@ def read(path: Path, read_file: Callable[[Path], list[Frame]], labelled: bool) -
             "calibration": table.text("calibration").str.replace("\\", "/"),
         }
     )
+    table.refuse(rows.lat.abs() > 70, "lat", "is no cyclone's latitude; are lat and lon swapped?")
     _check_pictures(table, rows)
     calibration = cache(lambda name: read_calibration(path.parent / name))
     labels = _labels(table) if labelled else [Labels()] * len(rows)

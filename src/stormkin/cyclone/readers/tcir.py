@@ -67,7 +67,7 @@ def _load(path: Path, index: int, window: Window) -> Scene:
 
 def _info(group: h5py.Group) -> pd.DataFrame:
     """A pandas "fixed" table: pairs of column names and blocks of values."""
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for items in (name for name in group if name.endswith("_items")):
         names, block = [attribute_text(name) for name in group[items][()]], group[items.replace("_items", "_values")]
         values = _pickled_cells(block[0].tobytes()) if block.dtype.kind == "O" else block[()]

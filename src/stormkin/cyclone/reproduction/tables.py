@@ -104,7 +104,7 @@ def claims(test: pd.DataFrame) -> pd.DataFrame:
         if len(pair):
             terms = pair[better], pair[worse], np.ones(len(pair))
             low, high = interval(pair.index.get_level_values("storm"), _gain, *terms)
-            gain = round(float(_gain(*map(np.sum, terms))), 2)
+            gain = round(float(_gain(*np.sum(terms, axis=1))), 2)
             rows.append((claim, gain, f"{low:.2f} to {high:.2f}", verdict(low, high)))
     return pd.DataFrame(rows, columns=["claim", "gain in RMSE (kt)", "90% interval", "here"])
 

@@ -32,7 +32,8 @@ def _sections(path: Path, limit: int) -> dict[int, bytes]:
         message = file.read(limit)
     if message[:4] != b"GRIB" or message[6:8] != bytes([_MRMS_DISCIPLINE, 2]):
         raise UnusableFrameError("not an MRMS GRIB2 file")
-    sections, at = {}, 16
+    sections: dict[int, bytes] = {}
+    at = 16
     while at + 5 <= len(message) and len(sections) < 7:
         length, number = struct.unpack_from(">IB", message, at)
         sections[number], at = message[at : at + length], at + max(length, 5)

@@ -28,8 +28,9 @@ function drawHeader() {
   }
   document.getElementById("tabs").replaceChildren(...(["site", "label"].includes(kind) ? [tab("Precedents", "site", id), tab("Label", "label", id)] : []), tab("Estimate from files", "upload", ""));
   const minutes = Math.max(0, data?.age_min), old = minutes < 120 ? `${Math.round(minutes)} min` : minutes < 2880 ? `${Math.round(minutes / 60)} h` : `${Math.round(minutes / 1440)} days`;
-  age.className = data?.stale ? "stale" : "";
-  age.textContent = !data ? "" : !data.latest ? "⚠ No data yet" : data.stale ? `⚠ Stale feed: the latest data is ${old} old` : `Data ${old} old`;
+  const over = kind === "storm" && minutes > 7 * 1440; // A storm that ended long ago is no failing feed.
+  age.className = data?.stale && !over ? "stale" : "";
+  age.textContent = !data ? "" : !data.latest ? "⚠ No data yet" : over ? `Past storm, to ${data.latest.slice(0, 10)}` : data.stale ? `⚠ Stale feed: the latest data is ${old} old` : `Data ${old} old`;
   document.title = id ? `${id} · stormkin` : "stormkin";
 }
 

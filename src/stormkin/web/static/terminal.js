@@ -9,7 +9,7 @@ import { describe, offsetCaption, radarLegend, radarLoop } from "./radar.js";
 const FILTERS = [
   ["hours", "Local hours", "14-20"], ["months", "Months", "jun-aug"], ["weekdays", "Weekdays", "sat,sun"],
   ["after", "From date", "2026-06-01"], ["before", "Before date", "2026-08-01"], ["classes", "Class", "severe"],
-  ["logged", "Logged", "type=ground stop"], ["focus", "Focus on zones", "W,NW"], ["clear", "Zones open", "field"], ["k", "Matches", "5"],
+  ["logged", "Logged", "type=reroute"], ["focus", "Focus on zones", "W,NW"], ["clear", "Zones open", "field"], ["k", "Matches", "5"],
 ];
 const filled = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
 
@@ -32,7 +32,7 @@ export async function terminalView(id, parameters) {
     matches.map((match, k) => el("section", { class: "card match" },
       heading(el("a", { href: linkTo(match.time) }, `${match.rank}. ${utc(match.time).slice(0, 10)}`), match.grade),
       loops[k + 1].nodes, el("p", { class: "soft" }, match.reasons),
-      match.actions.map((entry) => el("p", {}, `${describe(entry)} at ${entry.start_min} min`)))),
+      match.actions.map((entry) => el("p", { class: "done" }, `${offsetCaption(entry.start_min)}: ${describe(entry)}`)))),
     !matches.length && el("p", { class: "empty" }, noMatches(scene.grade, filters)),
   ];
 
@@ -52,9 +52,9 @@ export async function terminalView(id, parameters) {
     toggle("Calendar", calendarPanel, async () => calendarPanel.replaceChildren(...calendar(await get(`${path}/view/calendar`), linkTo))),
     toggle(active ? `Filters (${active})` : "Filters", filterPanel), controls.node);
 
-  const panels = el("div", { class: "panels" },
+  const panels = el("div", { class: scene.timing ? "panels three" : "panels" },
     card("Chance that each zone is blocked", outlook(site, scene.outlook)),
-    scene.timing && card("When the precedents' zones closed and reopened", table(scene.timing.columns, scene.timing.data)),
+    scene.timing && card("When the precedents' zones closed and reopened", el("div", { class: "tight" }, table(scene.timing.columns, scene.timing.data))),
     card("What was done", el("p", { class: "lines" }, scene.done || "There are no precedents to sum up."), logForm(path, now)));
   return {
     nodes: [toolbar, calendarPanel, filterPanel, el("div", { class: "loops" }, cards),

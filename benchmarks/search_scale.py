@@ -1,0 +1,33 @@
+"""`similar` over ten years of generated frames, all stormy, beside a bare NumPy scan of the same vectors."""
+
+import tempfile
+
+import numpy as np
+from timing import report, side_by_side
+
+from stormkin import terminal
+from stormkin.terminal.index import Index
+from stormkin.terminal.scenes import Describer
+
+
+def main(folder: str, frames: int) -> None:
+    site, bundle, random = terminal.init(folder, "LJLJ"), terminal.load_model(), np.random.default_rng(0)
+    rows = np.zeros(frames, Describer(site, bundle).dtype)
+    rows["time_s"], rows["storm_km2"] = 1_450_000_000 + 300 * np.arange(frames), 100
+    for name in ("shares", "outlook", "embedding"):
+        rows[name] = random.random(rows[name].shape, "float32") ** 8
+    rows["embedding"] /= np.linalg.norm(rows["embedding"], axis=1, keepdims=True)
+    vectors = np.hstack([rows[name].reshape(frames, -1) for name in ("shares", "outlook", "embedding")])
+    index, filters = Index(site, bundle, rows), terminal.Filters(hours="12-20", months="may-sep", clear=["field"])
+    rivals = {
+        f"bare scan of {frames} vectors": lambda: np.argpartition(vectors @ vectors[-1], -5)[-5:],
+        "similar": lambda: terminal.similar(index),
+        "similar, with filters": lambda: terminal.similar(index, filters=filters),
+    }
+    report(side_by_side(rivals, 7))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as work:
+        for count in (100_000, 1_000_000):
+            main(work, count)

@@ -1,0 +1,51 @@
+"""Wrong input that looks right is refused with its cause, and never answered."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image, ImageDraw
+
+from stormkin import cyclone
+from stormkin.core.errors import StormkinError
+from tests.cyclone.files import write_frame_list
+
+
+def drawing(image):
+    picture = Image.new("L", (200, 200), 200)
+    for k in range(0, 200, 25):
+        ImageDraw.Draw(picture).rectangle((k, 30, k + 10, 170), fill=k)
+    return image.copy(data=300 - 0.45 * np.asarray(picture))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda image: 525 - image, "greys inverted"),
+        (lambda image: 200 + (image.rolling(x=9, y=9, min_periods=1).mean() - 200) * 0.4, "water-vapour"),
+        (lambda image: image.clip(min=288), "no cloud within"),
+        (lambda image: image.assign_attrs(units="mW m-2 sr-1 (cm-1)-1"), "not kelvin"),
+        (lambda image: (image / image.max()).rename("vis"), "no infrared variable"),
+        (drawing, "unlike any cyclone"),
+    ],
+)
+def test_images(storm, spoil, cause):
+    with pytest.raises(StormkinError, match=cause):
+        cyclone.estimate(spoil(storm.ir[14]))
+
+
+def test_swapped_positions(storm, tmp_path):
+    listed = write_frame_list(tmp_path, storm.isel(time=[0]))
+    pd.read_csv(listed).assign(lat=-80, lon=25).to_csv(listed, index=False)
+    with pytest.raises(StormkinError, match="swapped"):
+        cyclone.estimate(listed)
+
+
+@pytest.mark.parametrize(("factor", "units"), [(0.514, "m/s"), (1.852, "km/h")])
+def test_winds_in_other_units(storm, estimates, tmp_path, factor, units):
+    mislabelled = storm.assign(wind_kt=("time", factor * estimates.wind_kt[::5].to_numpy()))
+    for use in (
+        lambda: cyclone.prepare(mislabelled, tmp_path),
+        lambda: cyclone.estimate(mislabelled, use_official=True),
+    ):
+        with pytest.raises(StormkinError, match=f"look like {units}"):
+            use()

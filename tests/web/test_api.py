@@ -1,0 +1,141 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import h5py
+import pandas as pd
+import pytest
+import urllib3
+
+from stormkin import cyclone, terminal
+from stormkin.core.output import to_json
+from stormkin.cyclone.simulation import simulate
+from tests.cyclone.files import deck_line, write_abi, write_frame_list
+from tests.terminal.files import cell, site_with
+
+AT = "2026-06-05T15:00Z"
+SITE = "/api/sites/airport"
+
+
+def upload(server, *paths, **form):
+    return server.ask(
+        "/api/estimate",
+        "POST",
+        fields=[("files", (path.name, path.read_bytes())) for path in paths] + list(form.items()),
+    )
+
+
+def test_the_api_gives_what_python_does(server):
+    for path, table in (
+        (
+            f"{SITE}/similar?at={AT}&k=3&focus=W&hours=14-16",
+            terminal.similar(server.site, AT, k=3, filters=terminal.Filters(hours="14-16", focus=["W"])),
+        ),
+        (f"{SITE}/outlook", terminal.outlook(server.site)),
+        (f"{SITE}/classify?at={AT}", terminal.classify(server.site, AT)),
+        (f"{SITE}/log", terminal.actions(server.site)),
+        ("/api/storms/AL092026/estimate", cyclone.estimate(server.storm)),
+        ("/api/storms/AL092026/similar", cyclone.similar(server.storm)),
+    ):
+        assert server.ask(path).json() == json.loads(to_json(table)), path
+
+
+def test_openapi_types_every_json_answer(server):
+    spec = server.ask("/openapi.json").json()
+    for path in (
+        "/api/storms/{storm}/estimate",
+        *(f"/api/sites/{{site}}/{name}" for name in ("similar", "outlook", "classify", "labels", "log")),
+    ):
+        assert (
+            "$ref" in spec["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]["schema"]["items"]
+        )
+
+
+def test_health_follows_the_feed(server):
+    assert server.ask("/api/health").json()["sites"]["airport"]["stale"]
+    fresh = site_with(
+        server.site.with_name("other"),
+        {pd.Timestamp.now("UTC").tz_localize(None) - pd.Timedelta(minutes=3): cell(0, 0)},
+    )
+    for day in fresh.archive.folder.glob("*.nc"):
+        day.rename(server.site / "archive" / day.name)
+    health = server.ask("/api/health").json()["sites"]["airport"]
+    assert (health["stale"], health["age_min"]) == (False, pytest.approx(3, abs=1))
+
+
+def test_simultaneous_writes_are_all_kept(server):
+    def write(number):
+        return server.ask(f"{SITE}/log", "POST", json={"start": AT, "type": "note", "note": f"n{number}"}).status
+
+    with ThreadPoolExecutor(10) as clients:
+        assert set(clients.map(write, range(30))) == {201}
+    assert {f"n{number}" for number in range(30)} <= set(terminal.actions(server.site).note)
+
+
+def test_uploads_of_a_frame_list_and_of_a_wide_image(server, tmp_path):
+    storm = simulate(frames=2)
+    listed = write_frame_list(tmp_path / "up", storm)
+    assert upload(server, *listed.parent.iterdir()).json()["estimates"] == json.loads(to_json(cyclone.estimate(listed)))
+    wide, deck = write_abi(tmp_path, storm.ir[1], "2026-09-01", 22, -50), tmp_path / "bal092026.dat"
+    deck.write_text(deck_line("2026-09-01", 22, -50))
+    assert "give --track" in upload(server, wide).json()["detail"]
+    assert (
+        upload(server, wide, deck).json()["estimates"][0]["wind_kt"]
+        == upload(server, wide, lat="22", lon="-50").json()["estimates"][0]["wind_kt"]
+    )
+
+
+def test_nothing_outside_what_is_served_can_be_reached(server, tmp_path):
+    private = write_frame_list(tmp_path / "private", simulate(frames=1))
+    table = pd.read_csv(private)
+    table.assign(path=[private.with_name(name) for name in table.path]).to_csv(tmp_path / "frames.csv")
+    assert (
+        "file not found"
+        in upload(server, tmp_path / "frames.csv", private.with_name("calibration.csv")).json()["detail"]
+    )
+    with h5py.File(tmp_path / "linked.nc", "w") as file:
+        file["ir"] = h5py.ExternalLink(server.storm, "ir")
+    assert "refers to other files" in upload(server, tmp_path / "linked.nc").json()["detail"]
+    for path in (
+        "/..%2Fserver.py",
+        "/api/sites/..%2Fserved%2Fairport/log",
+        "/api/sites/nowhere/log",
+        f"{SITE}/frames/5.png",
+    ):
+        assert server.ask(path).status == 404, path
+
+
+def test_host_origin_and_size_are_checked(server):
+    note = {"start": AT, "type": "note"}
+    assert server.ask("/api/health", headers={"Host": "elsewhere.example"}).status == 403
+    assert server.ask(f"{SITE}/log", "POST", json=note, headers={"Origin": "http://elsewhere.example"}).status == 403
+    assert server.ask(f"{SITE}/log", "POST", json=note, headers={"Origin": server.url}).status == 201
+    assert server.ask(f"{SITE}/log", "POST", json=note | {"note": "x" * 110_000}).status == 413
+    assert server.ask("/api/estimate", "POST", headers={"Content-Length": str(10**9)}).status == 413
+    assert server.ask(f"{SITE}/similar?at=soon").json() == {
+        "detail": "'soon' is not a time; write it like 2026-08-17T17:30Z"
+    }
+
+
+def test_a_token_guards_everything(start):
+    server, token = start("a-long-enough-token"), "a-long-enough-token"
+    assert [server.ask(path).status for path in ("/", "/api/health", "/?token=wrong")] == [401] * 3
+    assert server.ask("/api/health", headers={"Authorization": f"Bearer {token}"}).status == 200
+    cookie = server.ask(f"/?token={token}", redirect=False).headers["Set-Cookie"]
+    assert server.ask("/", headers={"Cookie": cookie.partition(";")[0]}).status == 200
+
+
+@pytest.mark.parametrize(("host", "status"), [("127.0.0.1", 200), ("127.0.0.2", 401)])
+def test_the_command_needs_no_torch_and_makes_a_token_for_any_other_address(template, host, status):
+    script = "import sys; sys.modules['torch'] = None; from stormkin.cli.app import main; main()"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, "serve", template, "--port", "0", "--host", host],
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            address = process.stdout.readline().split()[2]
+            assert urllib3.request("GET", address.partition("?")[0] + "api/health", timeout=60).status == status
+        finally:
+            process.terminate()
