@@ -73,7 +73,8 @@ def crowd(url: str, site: Path, times: list[str], arriving: list[Path]) -> None:
     kept = terminal.actions(site).note.nunique() + len(terminal.labels(site))
     print(
         f"{CLIENTS} clients made {len(statuses)} requests in {time.perf_counter() - started:.0f} s "
-        f"while {added} frames were added: {sum(status >= 300 for status in statuses)} errors, {2 * CLIENTS * ROUNDS - kept} writes lost"
+        f"while {added} frames were added: {sum(status >= 300 for status in statuses)} errors, "
+        f"{2 * CLIENTS * ROUNDS - kept} writes lost"
     )
 
 
