@@ -57,6 +57,11 @@ def test_doubt_is_reported_with_its_line(tmp_path, row, message):
         read(tmp_path, f"name,time,wind_kt\n\n{row}\n")
 
 
+@pytest.mark.parametrize("row", ["A;2026-08-17;1.005;12,5", 'A,2026-08-17,"1,005",12.5'])
+def test_other_numbers_settle_a_thousands_mark(tmp_path, row):
+    assert read(tmp_path, f"{row[1].join(['name', 'time', 'wind_kt', 'lat'])}\n{row}\n")[2] == [1005]
+
+
 def test_a_missing_column_is_named(tmp_path):
     with pytest.raises(StormkinError, match="no column named time"):
         read(tmp_path, "name,when\nA,B\n")

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
@@ -56,12 +57,16 @@ class Table:
             raise self.error((text == "").idxmax(), f"{column} is empty")
         return text
 
+    def names(self, column: str) -> pd.Series:
+        """Text that identifies something. Spellings that differ only in letter case become the first of them."""
+        text = self.text(column).str.normalize("NFKC")
+        return text.groupby(text.str.casefold()).transform("first")
+
     def numbers(self, column: str, low: float = -np.inf, high: float = np.inf, required: bool = False) -> pd.Series:
         """A column of floats, NaN where blank, written with either decimal mark."""
-        text = self.text(column).str.replace(r"[\s'\u2019]", "", regex=True).str.replace("\u2212", "-")
-        text = text.mask(text.str.casefold().isin(_BLANKS), "")
-        if text.str.contains(",", regex=False).any():
-            text = self._with_decimal_points(text, column)
+        text = self.text(column).str.normalize("NFKC").str.replace(r"[\s'\u2019]", "", regex=True)
+        text = text.str.replace("[\u2212\u2013]", "-", regex=True).mask(text.str.casefold().isin(_BLANKS), "")
+        text = self._with_decimal_points(text, column)
         values = pd.to_numeric(text, errors="coerce").astype(float)
         self.refuse(~np.isfinite(values) & ((text != "") | required), column, "is not a number")
         self.refuse((values < low) | (values > high), column, f"is outside {low:g} to {high:g}")
@@ -77,17 +82,19 @@ class Table:
         return values.mask(text.str.endswith(("S", "W")), -values.abs())
 
     def _with_decimal_points(self, text: pd.Series, column: str) -> pd.Series:
-        either_way = text.str.fullmatch(_GROUPED % ",")
-        if text.str.fullmatch(_GROUPED % "," + r"\.\d+").any():
-            return text.str.replace(",", "")
-        if either_way.any() and not self._uses_decimal_commas():
-            self.refuse(either_way, column, "could hold a decimal comma or a thousands mark; write it without one")
-        return text.mask(text.str.fullmatch(_GROUPED % r"\." + r",\d+"), text.str.replace(".", "")).str.replace(
-            ",", "."
-        )
+        """1,005 and 1.005 are read by the decimal mark that the table's other numbers show."""
+        if self._decimal_marks == {","}:
+            grouped = text.str.fullmatch(_GROUPED % r"\." + r"(?:,\d+)?")
+            return text.mask(grouped, text.str.replace(".", "")).str.replace(",", ".")
+        grouped = text.str.fullmatch(_GROUPED % "," + r"(?:\.\d+)?")
+        if self._decimal_marks != {"."}:
+            self.refuse(grouped, column, "could hold a decimal comma or a thousands mark; write it without one")
+        return text.mask(grouped, text.str.replace(",", "")).str.replace(",", ".")
 
-    def _uses_decimal_commas(self) -> bool:
-        return any(cells.str.fullmatch(r"-?\d+,(?:\d{1,2}|\d{4,})").any() for _, cells in self.cells.items())
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        cells = "\n".join(self.cells.head(2000).to_numpy().ravel())
+        return set(re.findall(r"^-?\d+(?:[.,]\d{3})*([.,])(?:\d{1,2}|\d{4,})$", cells, re.MULTILINE))
 
     def times(self, column: str, zone: str = "UTC", required: bool = False) -> pd.Series:
         """A column of UTC times, NaT where blank. A time without a zone is in `zone`."""

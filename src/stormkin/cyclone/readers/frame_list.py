@@ -28,7 +28,7 @@ def read(path: Path, read_file: Callable[[Path], list[Frame]], labelled: bool) -
         {
             "name": names,
             "is_picture": names.str.lower().str.endswith(tuple(PICTURE_SUFFIXES)),
-            "storm": table.text("storm"),
+            "storm": table.names("storm"),
             "time": table.times("time"),
             "lat": table.degrees("lat", 90),
             "lon": table.degrees("lon", 360),

@@ -28,8 +28,8 @@ def read(path: Path) -> list[Track]:
             "pressure_hpa": table.numbers("pressure_hpa"),
         }
     )
-    tracks, names = [], table.text("name")
-    for storm, part in fixes.groupby(table.text("storm") if "storm" in table else names):
+    tracks, names = [], table.names("name")
+    for storm, part in fixes.groupby(table.names("storm") if "storm" in table else names):
         own = periods[part.index]
         table.refuse(own != own.iloc[0], "averaging_min", "differs from the rest of that storm's")
         known = tuple(filter(None, dict.fromkeys([storm, *names[part.index]]))) or (path.stem,)
