@@ -22,7 +22,7 @@ def drawing(image):
     [
         (lambda image: 525 - image, "greys inverted"),
         (lambda image: 200 + (image.rolling(x=9, y=9, min_periods=1).mean() - 200) * 0.4, "water-vapour"),
-        (lambda image: image.clip(min=288), "no cloud within"),
+        (lambda image: 280 + image / 25 + image.x / 100, "no cloud within"),
         (lambda image: image.assign_attrs(units="mW m-2 sr-1 (cm-1)-1"), "not kelvin"),
         (lambda image: (image / image.max()).rename("vis"), "no infrared variable"),
         (drawing, "unlike any cyclone"),

@@ -81,7 +81,10 @@ def open_index(site: SiteLike | Index, model: Model = None, progress: Progress =
     days = describer.site.archive.days()
     if not days:
         raise StormkinError(f"{describer.site.folder} has no frames yet; add some with stormkin terminal add")
-    folder, months = describer.site.folder / "cache" / cache_key(describer.site, describer.bundle), []
+    folder, months = (
+        describer.site.folder / "cache" / f"{CACHE_VERSION}-{cache_key(describer.site, describer.bundle)}",
+        [],
+    )
 
     def day_done(day: str) -> None:
         progress("Describing days", list(days).index(day) + 1, len(days))
@@ -100,7 +103,7 @@ def open_index(site: SiteLike | Index, model: Model = None, progress: Progress =
 
 def cache_key(site: Site, bundle: TerminalBundle) -> str:
     settings, masks = site.settings, hashlib.sha256(site.zones.masks.tobytes()).hexdigest()
-    return _digest((CACHE_VERSION, bundle.identity, settings.above_dbz, settings.blocked_share, masks))
+    return _digest((bundle.identity, float(settings.above_dbz), settings.blocked_share, masks))
 
 
 def _digest(parts: object) -> str:
