@@ -75,3 +75,8 @@ def test_decks_netcdf_analogs_report_and_watch(cli, listed, tmp_path):
     assert "Dvorak CI" in (tmp_path / "brief.html").read_text()
     told = cli("cyclone", "watch", landed(listed).parent, "--once", "--out", tmp_path / "live").stdout
     assert ("STALE FEED" in told, "--atcf-id" in told, (tmp_path / "live/report.png").exists()) == (True, True, True)
+
+
+def test_an_input_is_never_overwritten(cli, listed):
+    for given in (listed, listed.parent):
+        assert "is an input" in cli("cyclone", "estimate", given, "--out", listed).stderr

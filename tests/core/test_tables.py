@@ -44,6 +44,7 @@ def test_as_people_save_it(tmp_path, text, encoding):
     [
         ("A,03/04/2026,1", "line 3.*day/month or month/day"),
         ("A,17:30,1", "line 3.*not a time"),
+        ("A,2026-08-17T15:00:00 02:00,1", "line 3.*two clock times"),
         ("A,2026-02-30 10:00,1", "line 3.*not a time"),
         ("A,2026-08-17 17:30 XYZ,1", "line 3.*not a time"),
         ("A,2026-08-17,fast", "line 3.*'fast' is not a number"),

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from stormkin import cyclone
 from stormkin.core.errors import StormkinError
-from tests.cyclone.files import write_frame_list
+from tests.cyclone.files import deck_line, write_frame_list
 
 
 def drawing(image):
@@ -49,3 +49,26 @@ def test_winds_in_other_units(storm, estimates, tmp_path, factor, units):
     ):
         with pytest.raises(StormkinError, match=f"look like {units}"):
             use()
+
+
+def test_another_storm_s_track(storm, tmp_path):
+    for start, cause in (("2026-09-01", "km from the frames"), ("2026-07-01", "does not cover")):
+        times = pd.date_range(start, periods=4, freq="6h")
+        (tmp_path / "b.dat").write_text("".join(deck_line(time, 25, 130) for time in times))
+        with pytest.raises(StormkinError, match=cause):
+            cyclone.estimate(storm.isel(time=slice(3)), track=tmp_path / "b.dat")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda data: data.assign(lat=data.lon, lon=data.lat), "swapped"),
+        (lambda data: data.assign_coords(time=[2014100800, 2014100806]), "bare numbers"),
+        (lambda data: data.rename(ir="C07"), "band 7"),
+        (lambda data: data.assign(band_wavelength=3.9), "3.9 um"),
+        (lambda data: [data, data.assign(lon=data.lon - 20)], "its own name"),
+    ],
+)
+def test_objects(storm, spoil, cause):
+    with pytest.raises(StormkinError, match=cause):
+        cyclone.estimate(spoil(storm.isel(time=slice(2))))

@@ -25,7 +25,7 @@ def play_shift(frames, folder):
     satellite_lon, told = np.mean([frame.lon for frame in frames]), []
 
     def start():
-        return Watcher(Follower(feed, None, {"track": deck}), out, cyclone.Identifiers(), 90, told.append)
+        return Watcher(Follower(feed, out, None, {"track": deck}), out, cyclone.Identifiers(), 90, told.append)
 
     watcher = start()
     for count, frame in enumerate(frames):
@@ -48,9 +48,11 @@ def play_shift(frames, folder):
         lines = (out / f"{name}.dat").read_text().splitlines()
         assert len(set(lines)) == len(lines) == count
     fixed_kt = pd.read_csv(out / "fdeck.dat", header=None)[11]
-    min(feed.iterdir()).unlink()
+    issued = (out / "estimates.csv").read_text()
+    for old in sorted(feed.iterdir())[:-1]:
+        old.unlink()
     start().poll()
-    assert len(pd.read_csv(out / "fdeck.dat", header=None)) == len(frames)
+    assert (out / "estimates.csv").read_text() == issued
     return np.sqrt(np.mean((fixed_kt - cyclone.estimate(frames).wind_kt[::5].to_numpy()) ** 2))
 
 

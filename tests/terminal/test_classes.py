@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from stormkin import terminal
-from stormkin.core.errors import StormkinError
+from stormkin.core.errors import StormkinError, StormkinWarning
 from stormkin.terminal.classes import by_rule
 from stormkin.terminal.labelling import frame_labels
 
@@ -24,7 +24,7 @@ NAN = np.nan
     ],
 )
 def test_the_rule(blocked, expected):
-    assert by_rule(np.array([blocked], float), np.arange(4) == 0)[0] == expected
+    assert by_rule(np.array([blocked], float), np.array(blocked[:1], float))[0] == expected
 
 
 def test_times_intervals_corrections_and_letter_case(own_site, tmp_path):
@@ -34,7 +34,7 @@ def test_times_intervals_corrections_and_letter_case(own_site, tmp_path):
     )
     terminal.label(own_site, tmp_path / "a.csv", zone="Europe/Ljubljana")
     entered = terminal.label(own_site, tmp_path / "a.csv", zone="Europe/Ljubljana")
-    classes = frame_labels(entered, terminal.open_site(own_site).archive.times(), 600)
+    classes = frame_labels(entered, terminal.open_site(own_site).archive.times())
     assert len(entered) == 4
     assert list(classes[:5]) == ["Line", "calm", "", "Line", ""]
     assert list(classes[37:75]) == ["Line"] * 37 + [""]
@@ -60,8 +60,8 @@ def test_finetuning_learns_a_site_s_own_classes(own_site, tmp_path):
     assert set(said.method) == {"fine-tuned"}
     np.testing.assert_allclose(said.filter(like="probability_").sum(axis=1), 1, atol=0.002)
     terminal.init(own_site, above_dbz=35)
-    with pytest.raises(StormkinError, match="run finetune again"):
-        terminal.classify(own_site)
+    with pytest.warns(StormkinWarning, match="run finetune again"):
+        assert set(terminal.classify(own_site).method) == {"rule"}
 
 
 def test_accuracy_is_measured_on_unseen_days(own_site, tmp_path):

@@ -8,7 +8,9 @@ from PIL import Image
 
 from stormkin import terminal
 from stormkin.core.errors import StormkinError
+from stormkin.terminal.ingest import find_gaps
 from stormkin.terminal.scenes import Describer
+from stormkin.terminal.timing import current
 from tests.terminal.files import arso_picture
 
 SECTOR_KM2 = np.pi * (64**2 - 15**2) / 8
@@ -112,7 +114,7 @@ def test_a_new_product_needs_only_a_source_file(tmp_path):
 
 def test_the_wrong_source_or_airport_is_refused(ljlj, tmp_path):
     Image.new("RGB", (500, 500)).save(tmp_path / "202607011200.png")
-    Image.new("RGB", (821, 660), "purple").save(tmp_path / "202607011205.png")
+    Image.linear_gradient("L").resize((821, 660)).point(lambda grey: grey // 4).save(tmp_path / "202607011205.png")
     for name, cause in (("202607011200.png", "expects 821 x 660"), ("202607011205.png", "colours that source arso")):
         with pytest.raises(StormkinError, match=cause):
             terminal.add(ljlj, tmp_path / name)
@@ -141,3 +143,16 @@ def test_any_order_and_two_writers_give_the_same_site(ljlj, tmp_path, monkeypatc
     ours, theirs = terminal.open_index(other).rows, terminal.open_index(ljlj).rows
     for name in ours.dtype.names:
         np.testing.assert_array_equal(ours[name], theirs[name])
+
+
+def test_a_bad_frame_can_be_replaced(ljlj, tmp_path):
+    terminal.add(ljlj, arso_picture(tmp_path, "2026-07-01", (0, 0, 99, "d7d7d7")))
+    terminal.add(ljlj, arso_picture(tmp_path, "2026-07-01", (0, 0, 5, 48)), replace=True)
+    assert list(terminal.classify(ljlj)["class"]) == ["severe"]
+
+
+def test_a_feed_that_changes_its_step_has_no_false_gaps():
+    times_s = np.concatenate([np.arange(0, 6000, 300), np.arange(6000, 24000, 900)])
+    assert find_gaps(times_s).empty
+    assert list(find_gaps(np.delete(times_s, [5, 30])).missing_frames) == [1, 1]
+    assert list(current(times_s, np.array([times_s[-1] + 600, times_s[-1] + 1500]))) == [39, -1]

@@ -180,3 +180,42 @@ def test_the_command_s_parts(cli, three_events):
         "type,events"
     )
     assert "is no weekday" in cli("terminal", "similar", three_events.folder, "--weekday", "noday").stderr
+
+
+def test_a_storm_on_the_field_is_severe_whatever_the_zones(tmp_path):
+    zones = write_zones(tmp_path, ("GATE", "Point", [10, 10.5], {"radius_nm": 5}))
+    assert (
+        terminal.classify(site_with(tmp_path / "site", {"2026-06-01": cell(0, 0)}, zones=zones))["class"][0] == "severe"
+    )
+
+
+def test_a_row_corrects_a_hand_entry_but_reused_ids_overwrite_nothing(own_site, tmp_path):
+    def load(text):
+        (tmp_path / "log.csv").write_text(text)
+        return terminal.log(own_site, tmp_path / "log.csv")
+
+    terminal.add_action(own_site, "2026-06-01 14:00", None, "ground stop")
+    assert load("start,end,type\n2026-06-01 14:00,2026-06-01 15:00,GS\n")["corrected"] == 1
+    load("id,start,type\n1,2026-06-02 14:00,GS\n")
+    with pytest.raises(StormkinError, match="id 1 belongs to an entry on another day"):
+        load("id,start,type\n1,2026-07-02 14:00,GS\n")
+
+
+def test_a_note_is_no_action(three_events):
+    terminal.add_action(three_events, "2026-06-01 12:10", None, "note", note="busy")
+    terminal.add_action(three_events, "2026-06-02 12:10", None, "GS")
+    summary = terminal.action_summary(three_events, terminal.similar(three_events, k=3))
+    assert summary[["type", "events", "events_logged", "events_in_all"]].to_numpy().tolist() == [
+        ["ground stop", 1, 1, 3]
+    ]
+
+
+def test_a_flight_imported_again_as_cancelled_loses_its_delay(tmp_path):
+    site, header = (
+        terminal.init(tmp_path, lat=33.64, lon=-84.43),
+        "FlightDate,Origin,Dest,CRSDepTime,CRSArrTime,DepDelay,ArrDelay,Cancelled",
+    )
+    for ending in ("60,60,0", ",,1"):
+        (tmp_path / "bts.csv").write_text(f"{header}\n6/1/2026,ATL,ORD,0900,1005,{ending}\n")
+        terminal.add_outcomes(site, tmp_path / "bts.csv")
+    assert terminal.outcomes(site).fillna(-1).to_numpy().tolist() == [[T("2026-06-01T13:00Z"), -1, 1, -1, 0]]

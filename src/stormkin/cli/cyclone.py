@@ -101,7 +101,7 @@ def estimate(
     if form == EstimateFormat.NETCDF and out is None:
         raise StormkinError("--format netcdf needs --out")
     with shown_progress() as progress:
-        table = cyclone.estimate(
+        analysis = cyclone.analyse(
             inputs,
             model,
             track=track,
@@ -112,9 +112,9 @@ def estimate(
             use_official=use_official,
             progress=progress,
         )
-    table = cyclone.convert(table, units, averaging)
+    table = cyclone.convert(analysis.table, units, averaging)
     if form in _DECKS:
-        lines = cyclone.to_atcf(table, _DECKS[form], identifiers)
+        lines = cyclone.to_atcf(table, _DECKS[form], analysis.identifiers(identifiers))
         if not lines:
             raise StormkinError("no frame is within 90 minutes of a synoptic time; --format fdeck has every frame")
         emit_text(lines, out)

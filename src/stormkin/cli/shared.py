@@ -1,5 +1,6 @@
 """The options, output and progress display that both command groups use."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from stormkin.core.errors import StormkinError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,10 +27,20 @@ class Format(StrEnum):
     JSON = "json"
 
 
+def _not_an_input(out: Path | None) -> Path | None:
+    given = [Path(word.rpartition("=")[2]) for word in sys.argv[1:]]
+    named = [path for word in given for path in (word, word / "frames.csv") if os.path.isfile(path)]  # noqa: PTH113
+    if out and out.is_file() and sum(map(out.samefile, named)) > 1:
+        raise StormkinError(f"{out} is an input, and --out would overwrite it")
+    return out
+
+
 FormatOption = Annotated[
     Format | None, typer.Option("--format", case_sensitive=False, help="Default: by the ending of --out, else table.")
 ]
-OutOption = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Write here instead of printing.")]
+OutOption = Annotated[
+    Path | None, typer.Option("--out", metavar="FILE", callback=_not_an_input, help="Write here instead of printing.")
+]
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model bundle. Default: the shipped one.")]
 BundleOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="The new model bundle's folder.")]
 RecipeOption = Annotated[str | None, typer.Option(metavar="NAME|FILE.toml", help="Settings. Default: default.")]

@@ -133,6 +133,7 @@ def add(
     site: SiteArgument,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Radar files, or folders of them.")],
     also: Annotated[list[Path] | None, typer.Option(metavar="SITE", help="Feed this site in the same pass.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite times that the site already holds.")] = False,
     model: ModelOption = None,
 ) -> None:
     """Add radar frames to a site. Adding twice changes nothing."""
@@ -140,7 +141,7 @@ def add(
     from stormkin.terminal.summary import summarise_account
 
     with shown_progress() as progress:
-        accounts = terminal.add([site, *(also or [])], paths, model=model, progress=progress)
+        accounts = terminal.add([site, *(also or [])], paths, replace=replace, model=model, progress=progress)
     print("".join(map(summarise_account, accounts)), end="")
 
 

@@ -68,3 +68,12 @@ def unpacked(variable: h5py.Dataset, index: Any = ()) -> np.ndarray:
     stored = raw.astype(f"u{raw.itemsize}") if unsigned else raw
     values = stored * np.float32(attrs.get("scale_factor", 1)) + np.float32(attrs.get("add_offset", 0))
     return np.where(raw == attrs.get("_FillValue", np.nan), np.nan, values).astype("float32")
+
+
+def valid_values(variable: xr.Variable) -> np.ndarray:
+    """Values with those outside the valid range masked, which xarray leaves undone. The range is in stored units."""
+    attrs, values = variable.attrs, variable.to_numpy()
+    limits = attrs.get("valid_range", (attrs.get("valid_min", -np.inf), attrs.get("valid_max", np.inf)))
+    scale, offset = variable.encoding.get("scale_factor", 1), variable.encoding.get("add_offset", 0)
+    low, high = np.sort(np.asarray(limits, float) * scale + offset)
+    return np.where((values < low - 1e-3) | (values > high + 1e-3), np.nan, values)

@@ -87,3 +87,8 @@ def nearest_known(missing: np.ndarray) -> tuple[np.ndarray, ...]:
     from scipy import ndimage
 
     return tuple(ndimage.distance_transform_edt(missing, return_distances=False, return_indices=True))
+
+
+def distance_km(lat: float, lon: float, other_lat: float, other_lon: float) -> float:
+    """Good to a few percent over the first thousand kilometres. NaN if a position is unknown."""
+    return float(KM_PER_DEGREE * np.hypot(lat - other_lat, wrap_degrees(lon - other_lon) * np.cos(np.radians(lat))))

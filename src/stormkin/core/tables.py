@@ -96,14 +96,14 @@ class Table:
         cells = "\n".join(self.cells.head(2000).to_numpy().ravel())
         return set(re.findall(r"^-?\d+(?:[.,]\d{3})*([.,])(?:\d{1,2}|\d{4,})$", cells, re.MULTILINE))
 
-    def times(self, column: str, zone: str = "UTC", required: bool = False) -> pd.Series:
+    def times(self, column: str, zone: str = "UTC", required: bool = False, day_first: bool | None = None) -> pd.Series:
         """A column of UTC times, NaT where blank. A time without a zone is in `zone`."""
         text = self.text(column, required)
         plain = text.str.fullmatch(_ISO_TIME + ("Z?" if zone == "UTC" else "Z"))
         times = pd.to_datetime(text.where(plain), format="ISO8601", utc=True, errors="coerce").astype(TIME_DTYPE)
         rest = text[times.isna() & (text != "")]
         spellings = rest.drop_duplicates()
-        day_first = day_comes_first(spellings)
+        day_first = day_comes_first(spellings) if day_first is None else day_first
         parsed = {}
         for line, spelling in spellings.items():
             try:

@@ -58,6 +58,8 @@ def _parse_text(text: str, day_first: bool | None) -> datetime:
         day_first = True if year_last[2] == "." or int(year_last[1]) == int(year_last[3]) else day_comes_first([text])
         if day_first is None:
             raise StormkinError(f"{text!r} could be day/month or month/day; write it as year-month-day")
+    if len(re.findall(r"(?<![-+:\d])\d\d?:\d\d", text)) > 1:  # In a web address, the + of an offset becomes a space.
+        raise StormkinError(f"{text!r} holds two clock times; an offset from UTC needs its sign")
     try:
         if text.isdigit():
             return datetime.strptime(text, _COMPACT_FORMATS[len(text)])

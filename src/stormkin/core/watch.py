@@ -12,6 +12,7 @@ from stormkin.core.errors import StormkinError
 from stormkin.core.output import clock
 
 SETTLE_S = 2.0
+CLOCK_SLACK_MIN = 10
 _UNFINISHED_SUFFIXES = {".part", ".tmp", ".partial", ".crdownload", ".filepart"}
 
 Stamps = dict[Path, tuple[int, int]]
@@ -41,6 +42,8 @@ def stale_alarm(latest: pd.Timestamp | None, stale_after_min: float) -> str:
     """Empty while the feed is fresh."""
     if latest is None:
         return "STALE FEED: no usable frame has arrived"
+    if age_min(latest) < -CLOCK_SLACK_MIN:
+        return f"STALE FEED: a frame is dated {clock(latest)} UTC, in the future; check the feed's time zone"
     if age_min(latest) <= stale_after_min:
         return ""
     return f"STALE FEED: the latest usable frame is from {clock(latest)} UTC, over {stale_after_min:g} minutes ago"

@@ -39,7 +39,7 @@ def report(
     shown, track = convert(rows, units, averaging), analysis.tracks.get(item.frame.storm)
     known_as = dict.fromkeys([item.frame.storm, *(track.names[-1:] if track else ())])
     title = f"{' '.join(known_as)}, {clock(item.frame.time)} UTC"
-    figure, analogs = main_figure(title, item, rows, analysis), past.nearest(item, ANALOGS)
+    figure, analogs = main_figure(title, item, rows, analysis, units, averaging), past.nearest(item, ANALOGS)
     names = {"time": "time (UTC)", "wind_kt": "wind then (kt)", "wind_24h_later_kt": "24 h later (kt)"}
     analog_parts = [
         analogs.round({"distance": 2, "lat": 1, "lon": 1, "wind_kt": 0, "wind_24h_later_kt": 0}).rename(columns=names)

@@ -13,7 +13,9 @@ from stormkin.cyclone.occlusion import PATCH_KM, REACH_KM, occlusion_map
 from stormkin.models.cyclone import CycloneBundle
 
 
-def main_figure(title: str, item: Encoded, rows: pd.DataFrame, analysis: Analysis) -> Figure:
+def main_figure(
+    title: str, item: Encoded, rows: pd.DataFrame, analysis: Analysis, units: str, averaging: str
+) -> Figure:
     bundle, figure = analysis.bundle, new_figure(10, 7.6, title)
     axes = figure.subplot_mosaic([["image", "occlusion"], ["wind", "wind"]])
     kelvin, grid = item.field(bundle)[0], bundle.card.grid
@@ -33,7 +35,7 @@ def main_figure(title: str, item: Encoded, rows: pd.DataFrame, analysis: Analysi
     )
     axes["occlusion"].set_title("What drove this image's estimate", fontsize=10)
     figure.colorbar(drawn, label="Wind lost when hidden (kt)")
-    plots.draw_intensity(axes["wind"], rows, analysis.tracks.get(item.frame.storm))
+    plots.draw_intensity(axes["wind"], rows, analysis.tracks.get(item.frame.storm), units, averaging)
     return figure
 
 

@@ -24,9 +24,9 @@ DOUBT_STORMS = 5
 def finish(bundle: CycloneBundle, training: list[Frame], validation: list[Frame], progress: Progress) -> CycloneBundle:
     held_out = encode(validation, bundle, progress)
     true_kt = at_leads([item.frame for item in held_out], "wind_kt")
-    if not bundle.card.recipe.staged:  # The paper's recipes stay as published.
-        storms = len({frame.storm for frame in validation})
-        trust = storms / (storms + DOUBT_STORMS)
+    storms, staged = len({frame.storm for frame in validation}), bundle.card.recipe.staged
+    trust = 1.0 if staged else storms / (storms + DOUBT_STORMS)
+    if not staged:  # The paper's recipes stay as published.
         correction = _wind_correction(forecast_arrays(held_out, bundle)["wind_kt"][:, 0], true_kt[:, 0], trust)
         bundle = _with(bundle, wind_correction=correction)
         bundle = _with(bundle, change_gains=_change_gains(forecast_arrays(held_out, bundle), true_kt, trust))
@@ -37,7 +37,7 @@ def finish(bundle: CycloneBundle, training: list[Frame], validation: list[Frame]
         official = OfficialWinds.of(None, frames)
         departures[indices] = official.departures(timeline(frames).hours, outputs["wind_kt"][indices, 0])[0]
     fitted = {
-        "range_factors": _range_factors(errors_kt / outputs["spread_kt"]),
+        "range_factors": _range_factors(errors_kt / outputs["spread_kt"], trust),
         "official": fit_weights(departures, errors_kt),
     }
     trained = Library.of(encode(training, bundle, progress))
@@ -69,7 +69,9 @@ def _change_gains(outputs: dict[str, np.ndarray], true_kt: np.ndarray, trust: fl
     return tuple((1 + trust * (gains.clip(0, 1) - 1)).round(3).tolist())
 
 
-def _range_factors(misses: np.ndarray) -> tuple[float, ...]:
+def _range_factors(misses: np.ndarray, trust: float) -> tuple[float, ...]:
     """How many spreads hold 90% of the labels at each lead. A lead with few labels borrows from the others."""
     pools = (at_lead if np.isfinite(at_lead).sum() >= 10 else misses for at_lead in misses.T)
-    return tuple(round(float(np.nanquantile(np.abs(pool), RANGE_COVERAGE, method="higher")), 3) for pool in pools)
+    found = np.array([np.nanquantile(np.abs(pool), RANGE_COVERAGE, method="higher") for pool in pools])
+    expected = -np.log(1 - RANGE_COVERAGE)  # For the Laplace errors that the head was trained to expect.
+    return tuple((expected + trust * (found - expected)).round(3).tolist())

@@ -17,6 +17,10 @@ _ATCF_ID = re.compile(r"(AL|EP|CP|WP|IO|SH|SL|LS)(\d\d)(\d{4})?", re.IGNORECASE)
 Fields = list[tuple[object, int]]
 
 
+def is_atcf_id(name: str) -> bool:
+    return _ATCF_ID.fullmatch(name) is not None
+
+
 @dataclass(frozen=True)
 class Identifiers:
     """`atcf_id` is needed only if the storm's own name is not one, such as AL092024."""

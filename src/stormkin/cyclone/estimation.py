@@ -10,6 +10,7 @@ import pandas as pd
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, no_progress
+from stormkin.cyclone.decks import Identifiers, is_atcf_id
 from stormkin.cyclone.encoding import Encoded, encode
 from stormkin.cyclone.forecast import intensity_table
 from stormkin.cyclone.locating import locate
@@ -45,6 +46,15 @@ class Analysis:
     encoded: list[Encoded]
     tracks: dict[str, Track]
     table: pd.DataFrame
+
+    def identifiers(self, given: Identifiers) -> Identifiers:
+        """With the track's ATCF id, if none is given and there is one storm."""
+        tracks = list(self.tracks.values())
+        return (
+            replace(given, atcf_id=tracks[0].id)
+            if len(tracks) == 1 and is_atcf_id(tracks[0].id) and not given.atcf_id
+            else given
+        )
 
     def latest(self) -> list[Encoded]:
         """Each storm's last usable frame."""

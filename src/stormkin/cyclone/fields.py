@@ -8,11 +8,13 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from stormkin.core.errors import UnusableFrameError
-from stormkin.core.grid import Grid, nearest_known, resample, within
+from stormkin.core.errors import StormkinError, UnusableFrameError
+from stormkin.core.grid import Grid, distance_km, nearest_known, resample, within
 from stormkin.cyclone.readers.contract import Frame, Scene, Window
 from stormkin.models.cyclone import CycloneRecipe
 
+MAX_LATITUDE = 70
+SAME_STORM_KM = 400
 MIN_REACH_KM = 280
 MAX_PIXEL_KM = 16
 MAX_MISSING_SHARE = {("centre", 40): 0.6, ("core", 100): 0.35, ("storm", MIN_REACH_KM): 0.3}
@@ -29,6 +31,9 @@ def moments(frames: Iterable[Frame]) -> list[list[Frame]]:
         key=lambda frame: (frame.storm, frame.time, frame.preference, frame.origin),
     )
     grouped = [list(group) for _, group in groupby(dated, key=lambda frame: (frame.storm, frame.time))]
+    for first, *others in grouped:
+        if any(distance_km(first.lat, first.lon, other.lat, other.lon) > SAME_STORM_KM for other in others):
+            raise StormkinError(f"frames of {first.time:%Y-%m-%d %H:%M} lie far apart; give each storm its own name")
     return grouped + [[frame] for frame in frames if pd.isna(frame.time)]
 
 
@@ -49,6 +54,8 @@ def load_field(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> np.ndarra
 
 def load_scene(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> Scene:
     """With room to move the centre, if it is rough, and with impossible values masked."""
+    if abs(frame.lat) > MAX_LATITUDE or abs(frame.lon) > 360:
+        raise UnusableFrameError(f"no cyclone is at {frame.lat:g}, {frame.lon:g}; are lat and lon swapped, or fill?")
     scene = frame.load(Window(frame.lat, frame.lon, grid.half_width_km + (80 if frame.live_centre else 10), channels))
     if pd.isna(frame.time):
         raise UnusableFrameError("the image has no time")

@@ -89,7 +89,7 @@ def intensity_table(
 ) -> pd.DataFrame:
     outputs = forecast_arrays(encoded, bundle, tracks, use_official)
     wind_kt = outputs["wind_kt"].clip(WEAKEST_KT).round(1)
-    margin_kt = outputs["spread_kt"] * np.array(bundle.card.range_factors or np.nan)
+    margin_kt = np.maximum.accumulate(outputs["spread_kt"] * np.array(bundle.card.range_factors or np.nan), axis=1)
     times = pd.DatetimeIndex([item.frame.time for item in encoded], dtype=TIME_DTYPE).repeat(len(LEADS_H))
     leads_h = np.tile(LEADS_H, len(encoded))
     north_km, east_km = np.array([item.shift_km for item in encoded]).T[..., None]

@@ -12,13 +12,13 @@ from stormkin.core.errors import StormkinError
 from stormkin.core.output import to_csv
 from stormkin.core.parallel import parallel_map
 from stormkin.core.storage import PathLike, sole_writer, write_text
-from stormkin.core.times import TIME_DTYPE
 from stormkin.core.watch import Notify, Stamps, run_watcher, settled, stale_alarm
 from stormkin.cyclone.briefing import report
 from stormkin.cyclone.decks import Identifiers, to_atcf
 from stormkin.cyclone.encoding import Encoded, encode_moment
 from stormkin.cyclone.estimation import Analysis, Options, conclude, located
 from stormkin.cyclone.fields import moments
+from stormkin.cyclone.memory import remember, with_remembered
 from stormkin.cyclone.readers import file_groups, folder_files, read_group
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.summary import headline
@@ -31,10 +31,10 @@ STILL_ARRIVING_S = 120
 class Follower:
     """The analysis of a folder as it stands. A frame is read again only if its file or its position changes."""
 
-    def __init__(self, folder: Path, model: Model, options: Options) -> None:
+    def __init__(self, folder: Path, out: Path, model: Model, options: Options) -> None:
         if not folder.is_dir():
             raise StormkinError(f"{folder} is not a folder")
-        self._folder, self._bundle, self._options = folder, load_model(model), options
+        self._folder, self._out, self._bundle, self._options = folder, out, load_model(model), options
         self._listed: dict[Hashable, list[Frame]] = {}
         self._encoded: dict[Hashable, Encoded] = {}
         self._state: object = None
@@ -53,7 +53,12 @@ class Follower:
                 fresh, parallel_map(lambda key: encode_moment(self._bundle, keyed[key]), fresh), strict=True
             )
             self._encoded = {key: self._encoded[key] for key in keyed}
-            self._analysis = conclude(list(self._encoded.values()), self._bundle, by_storm, self._options)
+            self._analysis = conclude(
+                with_remembered(self._out, list(self._encoded.values()), self._bundle),
+                self._bundle,
+                by_storm,
+                self._options,
+            )
             self._state = state
         return self._analysis
 
@@ -93,26 +98,18 @@ class Watcher:
         return stale_alarm(latest, self._stale_after_min)
 
     def _write(self, analysis: Analysis) -> None:
-        table = self._with_pruned_frames(analysis.table)
-        write_text(self._out / "estimates.csv", to_csv(table))
-        report(analysis, self._out / "report")
+        remember(self._out, analysis.encoded, analysis.bundle)
+        write_text(self._out / "estimates.csv", to_csv(analysis.table))
         try:
             for deck in "afe":
-                write_text(self._out / f"{deck}deck.dat", to_atcf(table, deck, self._identifiers))
+                write_text(
+                    self._out / f"{deck}deck.dat",
+                    to_atcf(analysis.table, deck, analysis.identifiers(self._identifiers)),
+                )
         except StormkinError as error:
             self._notify(f"No ATCF decks: {error}")
         self._notify(headline(analysis.table))
-
-    def _with_pruned_frames(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Feeds delete old images; the estimates made from them stay."""
-        if not (self._out / "estimates.csv").exists():
-            return table
-        old = pd.read_csv(self._out / "estimates.csv", dtype={"storm": str, "category": str}).dropna(subset="wind_kt")
-        old[["time", "valid_time"]] = old[["time", "valid_time"]].apply(pd.to_datetime, utc=True).astype(TIME_DTYPE)
-        if strangers := set(old.storm.str.lstrip("'")) - set(table.storm):
-            raise StormkinError(f"{self._out} holds the outputs of storm {strangers.pop()}; choose another --out")
-        kept = old[~old.time.isin(table.time)]
-        return pd.concat([kept, table]).sort_values(["time", "lead_h"], ignore_index=True) if len(kept) else table
+        report(analysis, self._out / "report")
 
 
 def watch(
@@ -130,7 +127,11 @@ def watch(
 ) -> None:
     """Keep `estimates.csv`, the three ATCF decks and the report in `out` current, until `stop` is set."""
     watcher = Watcher(
-        Follower(Path(folder), model, options), Path(out), identifiers or Identifiers(), stale_after_min, notify
+        Follower(Path(folder), Path(out), model, options),
+        Path(out),
+        identifiers or Identifiers(),
+        stale_after_min,
+        notify,
     )
     with sole_writer(Path(out)):
         run_watcher(watcher.poll, interval_s, notify, once, stop)

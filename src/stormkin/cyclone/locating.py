@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from stormkin.core.errors import StormkinError, unknown_name, warn
+from stormkin.core.grid import distance_km
 from stormkin.core.times import iso
+from stormkin.cyclone.fields import MAX_LATITUDE, SAME_STORM_KM
 from stormkin.cyclone.readers import Inputs, read_frames
 from stormkin.cyclone.readers.contract import Frame, Labels, refusing
 from stormkin.cyclone.scales import TEN_MINUTE_FACTOR, one_minute_kt
@@ -27,13 +29,13 @@ def locate(
     if (lat is None) != (lon is None) or (lat is not None and tracks):
         raise StormkinError("give both --lat and --lon, or else --track")
     if lat is not None and lon is not None:
-        if not (abs(lat) <= 70 and abs(lon) <= 360):
+        if not (abs(lat) <= MAX_LATITUDE and abs(lon) <= 360):
             raise StormkinError(f"no tropical cyclone is at latitude {lat:g}, longitude {lon:g}; are they swapped?")
         if len({frame.time for frame in frames if pd.notna(frame.time)}) > 1:
             raise StormkinError("--lat and --lon are for a single image; a series needs --track")
         frames = [replace(frame, lat=lat, lon=lon, centred=False, live_centre=True) for frame in frames]
     named = {frame.storm for frame in frames if pd.notna(frame.time)}
-    if storm is not None and len(named) > 1:
+    if storm is not None and (len(named) > 1 or (any(named) and not tracks)):
         aliases = pick_track(tracks, storm).names if tracks else (storm,)
         frames = [frame for frame in frames if frame.storm.casefold() in map(str.casefold, aliases)]
         if not frames:
@@ -44,6 +46,10 @@ def locate(
             frame if frame.storm or pd.isna(frame.time) else replace(frame, storm=storm or UNNAMED) for frame in frames
         ], {}
     by_name = {name: _track_for(name, tracks, storm, alone=len(named) == 1) for name in named}
+    for name, track in by_name.items():
+        _require_own_track(
+            [frame for frame in frames if frame.storm == name and frame.centred and pd.notna(frame.time)], track
+        )
     located = [frame if pd.isna(frame.time) else _on_track(frame, by_name[frame.storm]) for frame in frames]
     return located, {name or track.id: track for name, track in by_name.items()}
 
@@ -53,6 +59,17 @@ def _track_for(name: str, tracks: list[Track], storm: str | None, alone: bool) -
     if storm is None and name and (not alone or any(track.goes_by(name) for track in tracks)):
         return pick_track(tracks, name)
     return pick_track(tracks, storm)
+
+
+def _require_own_track(centred: list[Frame], track: Track) -> None:
+    positions = [track.position(frame.time) for frame in centred]
+    if centred and len(track.fixes) and np.isnan(positions).all():
+        raise StormkinError(f"the track of {track.id} does not cover the time of any frame; is it this storm's?")
+    apart_km = np.array([distance_km(frame.lat, frame.lon, *at) for frame, at in zip(centred, positions, strict=True)])
+    if np.count_nonzero(apart_km > SAME_STORM_KM) > np.count_nonzero(apart_km <= SAME_STORM_KM):
+        raise StormkinError(
+            f"the track of {track.id} lies some {np.nanmedian(apart_km):.0f} km from the frames; is it this storm's?"
+        )
 
 
 def _on_track(frame: Frame, track: Track) -> Frame:

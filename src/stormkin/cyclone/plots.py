@@ -10,7 +10,7 @@ from matplotlib.image import AxesImage
 from stormkin.core.figures import BLUE, ORANGE, new_figure, plain_axes, time_axis
 from stormkin.core.grid import Grid
 from stormkin.cyclone.palette import ENHANCEMENT, MISSING_COLOUR
-from stormkin.cyclone.scales import CATEGORY_FLOORS_KT, one_minute_kt
+from stormkin.cyclone.scales import CATEGORY_FLOORS_KT, one_minute_kt, wind_factor
 from stormkin.cyclone.tracks.track import Track
 
 KELVIN_SCALE = Normalize(min(ENHANCEMENT), max(ENHANCEMENT))
@@ -26,25 +26,33 @@ def draw_infrared(axes: Axes, kelvin: np.ndarray, grid: Grid) -> AxesImage:
     return axes.imshow(kelvin, cmap=ENHANCED_INFRARED, norm=KELVIN_SCALE, extent=(-reach, reach, -reach, reach))
 
 
-def draw_intensity(axes: Axes, estimates: pd.DataFrame, track: Track | None = None) -> None:
+def draw_intensity(
+    axes: Axes, estimates: pd.DataFrame, track: Track | None = None, units: str = "kt", averaging: str = "1min"
+) -> None:
     """One storm's estimates with their range, and the forecast from its latest usable frame."""
-    answered = estimates.dropna(subset="wind_kt")
+    answered, per_kt = estimates.dropna(subset="wind_kt"), wind_factor(units, averaging)
     history, forecast = answered[answered.lead_h == 0], answered[answered.time == answered.time.max()]
     for rows, colour, style, name in ((history, BLUE, ".-", "Estimate"), (forecast, ORANGE, ".--", "Forecast")):
-        axes.fill_between(rows.valid_time, rows.wind_low_kt, rows.wind_high_kt, color=colour, alpha=0.2, linewidth=0)
-        axes.plot(rows.valid_time, rows.wind_kt, style, color=colour, label=f"{name}, 90% range")
+        axes.fill_between(
+            rows.valid_time, per_kt * rows.wind_low_kt, per_kt * rows.wind_high_kt, color=colour, alpha=0.2, linewidth=0
+        )
+        axes.plot(rows.valid_time, per_kt * rows.wind_kt, style, color=colour, label=f"{name}, 90% range")
     if track is not None and track.fixes.wind_kt.notna().any():
         fixes = track.fixes[
             track.fixes.time.between(history.time.min() - pd.Timedelta(hours=12), forecast.valid_time.max())
         ]
         official_kt = one_minute_kt(fixes.wind_kt.to_numpy(), track.averaging_min)
-        axes.plot(fixes.time, official_kt, "s-", color="black", markersize=3, linewidth=0.8, label="Official track")
-    top_kt = max(80.0, axes.dataLim.ymax + 10)
+        axes.plot(
+            fixes.time, per_kt * official_kt, "s-", color="black", markersize=3, linewidth=0.8, label="Official track"
+        )
+    top_kt = max(80.0, axes.dataLim.ymax / per_kt + 10)
     for name, floor_kt in CATEGORY_FLOORS_KT.items():
         if 0 < floor_kt < top_kt:
-            axes.axhline(floor_kt, color="#dddddd", linewidth=0.8, zorder=0)
-            axes.text(1.005, floor_kt, name, transform=axes.get_yaxis_transform(), va="bottom", fontsize=8)
-    plain_axes(axes).set(ylim=(0, top_kt), ylabel="1-minute wind (kt)", xlabel="UTC")
+            axes.axhline(per_kt * floor_kt, color="#dddddd", linewidth=0.8, zorder=0)
+            axes.text(1.005, per_kt * floor_kt, name, transform=axes.get_yaxis_transform(), va="bottom", fontsize=8)
+    plain_axes(axes).set(
+        ylim=(0, per_kt * top_kt), ylabel=f"{averaging.removesuffix('min')}-minute wind ({units})", xlabel="UTC"
+    )
     time_axis(axes)
     axes.legend(loc="best", frameon=False)
 

@@ -31,14 +31,18 @@ def dvorak_ci(wind_kt: float) -> float:
     return float(np.interp(wind_kt, _DVORAK_KT, np.arange(1.5, 8.1, 0.5)))
 
 
-def convert(estimates: pd.DataFrame, units: str = "kt", averaging: str = "1min") -> pd.DataFrame:
-    """Estimates in kt, m/s or km/h, as 1min or 10min winds. The category stays that of the 1-minute wind."""
+def wind_factor(units: str, averaging: str) -> float:
+    """What a 1-minute wind in knots is multiplied by."""
     if units not in WIND_UNITS:
         raise unknown_name("units", units, WIND_UNITS)
     if averaging not in ("1min", "10min"):
         raise unknown_name("averaging", averaging, ("1min", "10min"))
-    (suffix, per_kt), winds = WIND_UNITS[units], [name for name in estimates if name.endswith("_kt")]
-    factor = TEN_MINUTE_FACTOR if averaging == "10min" else 1
-    table = estimates.assign(**{name: (estimates[name] * per_kt * factor).round(1) for name in winds})
-    table = table.rename(columns={name: name.removesuffix("kt") + suffix for name in winds})
-    return table if factor == 1 else table.assign(averaging_min=10, averaging_factor=factor)
+    return WIND_UNITS[units][1] * (TEN_MINUTE_FACTOR if averaging == "10min" else 1)
+
+
+def convert(estimates: pd.DataFrame, units: str = "kt", averaging: str = "1min") -> pd.DataFrame:
+    """Estimates in kt, m/s or km/h, as 1min or 10min winds. The category stays that of the 1-minute wind."""
+    factor, winds = wind_factor(units, averaging), [name for name in estimates if name.endswith("_kt")]
+    table = estimates.assign(**{name: (estimates[name] * factor).round(1) for name in winds})
+    table = table.rename(columns={name: name.removesuffix("kt") + WIND_UNITS[units][0] for name in winds})
+    return table if averaging == "1min" else table.assign(averaging_min=10, averaging_factor=TEN_MINUTE_FACTOR)

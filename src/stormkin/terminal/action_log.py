@@ -1,11 +1,11 @@
 """What was done: a site's log of ground stops, delay programmes, reroutes and the like."""
 
-import hashlib
 import json
+import re
 import sqlite3
 import uuid
-from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from stormkin.terminal.site import SiteLike, open_site
 
 TEXT_COLUMNS = ["type", "resource", "value", "note"]
 MAX_TEXT_LENGTH = 10_000
+MAX_CORRECTION_S = 86400  # Files that each number their rows from 1 must not overwrite one another.
 _ALIASES = {"time": "start", "from": "start", "start_time": "start", "to": "end", "end_time": "end"}
 _ALIASES |= {"action": "type", "notes": "note", "comment": "note"}
 _SYNONYMS = {"gs": "ground stop", "gdp": "ground delay program", "mit": "miles in trail"}
@@ -58,28 +59,44 @@ def add_action(
     first, last = parse_time(start), None if end is None else parse_time(end)
     if not type.strip() or (last is not None and last < first):
         raise StormkinError("an action needs a type, and cannot end before it starts")
-    entry = {"start": first, "end": last, "id": f"a{uuid.uuid4().hex[:11]}", "type": type.strip()}
+    entry = {"start": first, "end": last, "id": _new_id(), "type": type.strip()}
     with transaction(open_site(site)) as database:
         _store(database, pd.DataFrame([entry | {"resource": resource, "value": value, "note": note}]))
     return str(entry["id"])
 
 
 def _store(database: sqlite3.Connection, entries: pd.DataFrame) -> dict[str, int]:
-    counts, seen = dict.fromkeys(("added", "corrected", "unchanged"), 0), Counter[tuple[object, ...]]()
+    counts, claimed = dict.fromkeys(("added", "corrected", "unchanged"), 0), set(entries.id)
     for entry in entries.to_dict("records"):
         start, end, own_id, *texts = map(entry.pop, ["start", "end", "id", *TEXT_COLUMNS])
-        row = [int(start.timestamp()), None if pd.isna(end) else int(end.timestamp()), *texts]
-        row.append(json.dumps({name: text for name, text in entry.items() if text}, sort_keys=True))
-        if max(len(str(text)) for text in row[2:]) > MAX_TEXT_LENGTH:
+        attributes = json.dumps({name: text for name, text in entry.items() if text}, sort_keys=True)
+        row = (int(start.timestamp()), None if pd.isna(end) else int(end.timestamp()), *texts, attributes)
+        if max(map(len, [*texts, attributes])) > MAX_TEXT_LENGTH:
             raise StormkinError(f"an entry's text is over the limit of {MAX_TEXT_LENGTH} characters")
-        key = row[0], kind_of(texts[0]), texts[1].casefold(), texts[3] if kind_of(texts[0]) == "note" else ""
-        seen[key] += 1
-        # The letter keeps a spreadsheet from taking the id for a number.
-        own_id = own_id or "a" + hashlib.sha256(repr((key, seen[key])).encode()).hexdigest()[:11]
+        own_id = own_id or _same_action(database, row, claimed) or _new_id()
+        claimed.add(own_id)
         old = database.execute("SELECT * FROM actions WHERE id = ?", [own_id]).fetchone()
-        counts["added" if old is None else "unchanged" if list(old[1:]) == row else "corrected"] += 1
+        if old and abs(old[1] - row[0]) > MAX_CORRECTION_S and not re.fullmatch("a[0-9a-f]{11}", own_id):
+            raise StormkinError(f"id {own_id} belongs to an entry on another day; give ids that are new, or none")
+        counts["added" if old is None else "unchanged" if old[1:] == row else "corrected"] += 1
         database.execute("INSERT OR REPLACE INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [own_id, *row])
     return counts
+
+
+def _same_action(database: sqlite3.Connection, row: tuple[Any, ...], claimed: set[str]) -> str | None:
+    """The id of a stored entry with this start, type and resource; for a note, with its words too."""
+
+    def key(entry: tuple[Any, ...]) -> tuple[str, ...]:
+        _, _, kind, resource, _, note, _ = entry
+        return kind_of(kind), resource.casefold(), note if kind_of(kind) == "note" else ""
+
+    stored = database.execute("SELECT * FROM actions WHERE start_s = ?", row[:1])
+    alike = [(old[1:] != row, old[0]) for old in stored if old[0] not in claimed and key(old[1:]) == key(row)]
+    return min(alike)[1] if alike else None
+
+
+def _new_id() -> str:
+    return f"a{uuid.uuid4().hex[:11]}"  # The letter keeps a spreadsheet from taking it for a number.
 
 
 def remove_actions(site: SiteLike, ids: Iterable[str]) -> None:

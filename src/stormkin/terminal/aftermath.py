@@ -53,12 +53,16 @@ def distinct(matches: pd.DataFrame) -> pd.DataFrame:
     return found.iloc[kept]
 
 
+def without_notes(entries: pd.DataFrame) -> pd.DataFrame:
+    return entries[np.array([kind_of(kind) != "note" for kind in entries.type], bool)]
+
+
 def action_summary(site: SiteLike, matches: pd.DataFrame) -> pd.DataFrame:
     """For each kind of action, in how many of the distinct events it was logged, and its median start and length.
 
-    `events_logged` have any entry at all. Of the others nothing is known: that is not the same as no action.
+    `events_logged` have any entry but a note. Of the others nothing is known: that is not the same as no action.
     """
-    events, entries = distinct(matches), actions(open_site(site))
+    events, entries = distinct(matches), without_notes(actions(open_site(site)))
     logged = [near for time in events.match_time if len(near := around(entries, time))]
     rows = pd.concat(
         [near.assign(event=k) for k, near in enumerate(logged)]
@@ -70,7 +74,7 @@ def action_summary(site: SiteLike, matches: pd.DataFrame) -> pd.DataFrame:
     table = each.groupby("type").agg(
         events=("start", "size"), median_start_min=("start", "median"), median_duration_min=("length", "median")
     )
-    table = table.drop("note", errors="ignore").sort_values("events", ascending=False, kind="stable").reset_index()
+    table = table.sort_values("events", ascending=False, kind="stable").reset_index()
     return table.assign(events_logged=len(logged), events_in_all=len(events))
 
 

@@ -36,7 +36,7 @@ def unpack(chunk: bytes) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Archive:
-    """Times are whole seconds since 1970. A frame, once added, never changes."""
+    """Times are whole seconds since 1970."""
 
     folder: Path
     lat: float
@@ -73,10 +73,10 @@ class Archive:
         """Reflectivity codes on the site grid."""
         return map(unpack, self.chunks(times_s))
 
-    def add(self, day: str, chunks: dict[int, bytes]) -> None:
+    def add(self, day: str, chunks: dict[int, bytes], replace: bool = False) -> None:
         """Rewrite a day with more frames. Those already there are copied as they are, without decompressing."""
         with sole_writer(self.folder, wait_s=120):
-            held = self.contents(day)[0].tolist()
+            held = [time_s for time_s in self.contents(day)[0].tolist() if not (replace and time_s in chunks)]
             merged = dict(sorted((chunks | dict(zip(held, self.chunks(held), strict=True))).items()))
             contents = self._empty_day(list(merged), list(map(zlib.crc32, merged.values())))
             with h5py.File(contents, "r+") as file:

@@ -15,23 +15,22 @@ ALIASES = {
     "op_carrier_fl_num": "flight_number_reporting_airline",
 }
 COLUMNS = {"origin", "dest", "cancelled", "diverted", *ALIASES.values()}
-REQUIRED = ("flightdate", "origin", "dest", "crsdeptime", "crsarrtime")
+REQUIRED = ("flightdate", "origin", "dest", "crsdeptime", "crsarrtime", "depdelay", "arrdelay")
 
 
-def events(table: Table, icao: str) -> pd.DataFrame:
+def events(table: Table, lat: float, lon: float) -> pd.DataFrame:
     """A flight's delay, cancellation or diversion counts at its scheduled time, and its movement at the actual one."""
     import airportsdata
 
     if lacking := [name for name in REQUIRED if name not in table]:
         raise StormkinError(f"{table.path}: no column named {lacking[0]}")
-    zones = {code: airport["tz"] for code, airport in airportsdata.load("IATA").items()}
-    here = airportsdata.load().get(icao, {}).get("iata")  # type: ignore[call-overload]
+    airports = airportsdata.load("IATA")
+    zones = {code: airport["tz"] for code, airport in airports.items()}
+    here = min(airports, key=lambda code: np.hypot(airports[code]["lat"] - lat, airports[code]["lon"] - lon))
     flights = Table(table.path, table.cells[(table.text("origin") == here) | (table.text("dest") == here)])
-    if not here or not len(flights):
-        raise StormkinError(
-            f"{table.path} has no flight to or from {icao}; the site needs init --airport with its code"
-        )
-    dates = flights.times("flightdate", required=True).dt.tz_convert(None).dt.normalize()
+    if not len(flights):
+        raise StormkinError(f"{table.path} has no flight to or from {here}, the airport nearest the site")
+    dates = flights.times("flightdate", required=True, day_first=False).dt.tz_convert(None).dt.normalize()
     origins, arriving = flights.text("origin"), flights.text("dest") == here
     departure = _utc(dates + _clock(flights, "crsdeptime"), origins.map(zones).fillna(zones[here]))
     # The date is the departure's, so the arrival is the first time that its clock shows after that.

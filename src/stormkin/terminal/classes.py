@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stormkin.core.errors import StormkinError
+from stormkin.core.errors import StormkinError, warn
 from stormkin.core.softmax import OutputLayer, balanced_accuracy, fit_output_layer
 from stormkin.core.storage import Document, read_stored, write_text
 from stormkin.core.times import from_seconds
@@ -14,6 +14,7 @@ from stormkin.terminal.labelling import frame_labels, labels
 from stormkin.terminal.queries import Times, at_seconds, resolve
 from stormkin.terminal.readers import Paths
 from stormkin.terminal.site import SiteLike
+from stormkin.terminal.zones import blocked_flags
 
 RULE_CLASSES = ("mild", "moderate", "severe")
 SEVERE_ZONES = 3
@@ -39,36 +40,32 @@ def classify(
     """
     index = open_index(site, model)
     queries = at_seconds(index, index.times_s) if at is None and frames is None else resolve(index, at, frames)
-    names, path = index.site.zones.names, index.site.folder / CLASSIFIER
-    table = pd.DataFrame(
-        {
-            "time": queries.times,
-            "class": by_rule(index.flags(queries.rows), index.site.zones.over_field),
-            "method": "rule",
-        }
-    )
-    if path.exists():
-        classifier = read_stored(Classifier, path)
-        if classifier.features_key != cache_key(index.site, index.bundle):
-            raise StormkinError("the model, zones or thresholds have changed since fine-tuning; run finetune again")
+    table = pd.DataFrame({"time": queries.times, "class": classes_by_rule(index, queries.rows), "method": "rule"})
+    classifier = read_stored(Classifier, path) if (path := index.site.folder / CLASSIFIER).exists() else None
+    if classifier and classifier.features_key != cache_key(index.site, index.bundle):
+        warn("classing by rule: the model, zones or thresholds have changed since fine-tuning, so run finetune again")
+    elif classifier:
         seen, inputs = index.well_seen(queries.rows), features(index, queries.rows)
         table["class"], table["method"] = np.where(seen, classifier.layer.predict(inputs), UNKNOWN), "fine-tuned"
         for name, chance in zip(classifier.layer.classes, classifier.layer.probabilities(inputs).T, strict=True):
             table[f"probability_{name}"] = np.where(seen, chance.round(3), np.nan)
-    return table.assign(frame_time=queries.frame_times, status=queries.statuses(names))
+    return table.assign(frame_time=queries.frame_times, status=queries.statuses(index.site.zones.names))
 
 
-def by_rule(blocked: np.ndarray, over_field: np.ndarray) -> np.ndarray:
+def classes_by_rule(index: Index, rows: np.ndarray) -> np.ndarray:
+    return by_rule(index.flags(rows), blocked_flags(rows["field_share"], index.site.settings.blocked_share))
+
+
+def by_rule(blocked: np.ndarray, field_blocked: np.ndarray) -> np.ndarray:
     """Severe if the field or three zones are blocked, moderate if any is, else mild.
 
     It is unknown if the zones that were not seen could change that.
     """
 
-    def severity(flags: np.ndarray) -> np.ndarray:
-        on_field = flags[:, over_field].any(axis=1)
+    def severity(flags: np.ndarray, on_field: np.ndarray) -> np.ndarray:
         return np.where(on_field | (flags.sum(axis=1) >= SEVERE_ZONES), 2, flags.any(axis=1))
 
-    least, most = severity(blocked == 1), severity(blocked != 0)
+    least, most = severity(blocked == 1, field_blocked == 1), severity(blocked != 0, field_blocked != 0)
     return np.where(least == most, np.array(RULE_CLASSES, object)[least], UNKNOWN)
 
 
@@ -87,7 +84,7 @@ def finetune(site: SiteLike | Index, *, model: Model = None) -> pd.DataFrame:
     Returns the accuracy for each class and overall, each frame judged by a layer that never saw its day.
     """
     index = open_index(site, model)
-    classes = frame_labels(labels(index.site), index.times_s, index.step_s)
+    classes = frame_labels(labels(index.site), index.times_s)
     used = (classes != "") & index.well_seen(index.rows)
     inputs, true, days = features(index, index.rows[used]), classes[used], index.times_s[used] // DAY_S
     if not 2 <= len(set(true)) <= MAX_CLASSES:
@@ -115,7 +112,7 @@ def worth_labelling(site: SiteLike | Index, count: int = 24, *, model: Model = N
     stormy = stormy[:: len(stormy) // MAX_CANDIDATES + 1]
     inputs, done = (
         features(index, index.rows[stormy]),
-        frame_labels(labels(index.site), index.times_s, index.step_s)[stormy] != "",
+        frame_labels(labels(index.site), index.times_s)[stormy] != "",
     )
     said = classify(index, list(from_seconds(index.times_s[stormy])))
     doubt = 1.2 - said.filter(like="probability_").max(axis=1).fillna(1).to_numpy()

@@ -17,7 +17,7 @@ from stormkin.terminal.readers import Paths, list_scans
 from stormkin.terminal.readers.contract import Scan
 from stormkin.terminal.regrid import onto_site_grid
 from stormkin.terminal.site import Site, SiteLike, open_sites
-from stormkin.terminal.timing import usual_step_s
+from stormkin.terminal.timing import recent_step_s
 
 
 @dataclass
@@ -44,14 +44,19 @@ class _Outcome:
 
 
 def add(
-    site: SiteLike | list[SiteLike], paths: Paths, *, model: Model = None, progress: Progress = no_progress
+    site: SiteLike | list[SiteLike],
+    paths: Paths,
+    *,
+    replace: bool = False,
+    model: Model = None,
+    progress: Progress = no_progress,
 ) -> list[Account]:
     """Add radar files, or folders of them, to a site or to several in one pass, and account for every file.
 
-    A time that a site already holds is left as it is. If no file at all can be read, that is an error.
+    A time that a site already holds is left as it is, unless `replace`. It is an error if no file can be read.
     """
     sites, bundle = open_sites(site), load_model(model)
-    accounts = store_files(sites, paths, progress)
+    accounts = store_files(sites, paths, progress, replace)
     if not any(account.added + account.duplicates for account in accounts):
         causes = [f"{file}: {cause}" for file, cause in accounts[0].unreadable.items()]
         raise StormkinError(
@@ -63,7 +68,9 @@ def add(
     return accounts
 
 
-def store_files(sites: list[Site], paths: Paths, progress: Progress = no_progress) -> list[Account]:
+def store_files(
+    sites: list[Site], paths: Paths, progress: Progress = no_progress, replace: bool = False
+) -> list[Account]:
     """Decode each file once, and store it in every site that lacks its time."""
     if any(site.settings.source != sites[0].settings.source for site in sites):
         raise StormkinError("sites fed in one pass must share a source")
@@ -74,7 +81,7 @@ def store_files(sites: list[Site], paths: Paths, progress: Progress = no_progres
     held = [{time_s for day in days for time_s in site.archive.contents(day)[0].tolist()} for site in sites]
 
     def decode(moment: tuple[int, list[Scan]]) -> tuple[int, list[_Outcome]]:
-        return moment[0], _decode(moment[1], sites, [moment[0] in times for times in held])
+        return moment[0], _decode(moment[1], sites, [moment[0] in times and not replace for times in held])
 
     decoded = counted(parallel_map(decode, moments), "Adding frames", len(moments), progress)
     for day, results in groupby(decoded, key=lambda result: day_of(result[0])):
@@ -82,7 +89,7 @@ def store_files(sites: list[Site], paths: Paths, progress: Progress = no_progres
         for index, (site, account) in enumerate(zip(sites, accounts, strict=True)):
             chunks = _tally({time_s: each[index] for time_s, each in outcomes.items()}, account)
             if chunks:
-                site.archive.add(day, chunks)
+                site.archive.add(day, chunks, replace)
                 held[index] |= set(chunks)
     for account, times in zip(accounts, held, strict=True):
         account.gaps = find_gaps(
@@ -120,7 +127,9 @@ def _tally(outcomes: dict[int, _Outcome], account: Account) -> dict[int, bytes]:
 
 
 def find_gaps(times_s: np.ndarray, step_s: float | None = None) -> pd.DataFrame:
-    missing = np.round(np.diff(times_s) / (step_s or usual_step_s(times_s))).astype(int) - 1
+    ends = np.arange(1, len(times_s))
+    around_s = np.maximum(*(recent_step_s(times_s, at) for at in (ends, (ends + 7).clip(max=len(ends)))))
+    missing = np.round(np.diff(times_s) / (step_s or around_s)).astype(int) - 1
     at = np.flatnonzero(missing > 0)
     return pd.DataFrame(
         {"after": from_seconds(times_s[at]), "before": from_seconds(times_s[at + 1]), "missing_frames": missing[at]}

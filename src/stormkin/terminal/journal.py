@@ -15,6 +15,7 @@ _SCHEMA = (
     "CREATE INDEX IF NOT EXISTS labels_by_start ON labels (start_s)",
     "CREATE TABLE IF NOT EXISTS actions (id TEXT PRIMARY KEY, start_s INTEGER NOT NULL, end_s INTEGER, "
     "type TEXT NOT NULL, resource TEXT NOT NULL, value TEXT NOT NULL, note TEXT NOT NULL, attributes TEXT NOT NULL)",
+    "CREATE INDEX IF NOT EXISTS actions_by_start ON actions (start_s)",
     "CREATE TABLE IF NOT EXISTS outcomes (key TEXT PRIMARY KEY, time_s INTEGER NOT NULL, flights REAL, "
     "delay_min REAL, cancellations REAL, diversions REAL, throughput REAL)",
     "CREATE INDEX IF NOT EXISTS outcomes_by_time ON outcomes (time_s)",

@@ -73,14 +73,12 @@ def labels(site: SiteLike) -> pd.DataFrame:
     )
 
 
-def frame_labels(entered: pd.DataFrame, times_s: np.ndarray, step_s: float) -> np.ndarray:
+def frame_labels(entered: pd.DataFrame, times_s: np.ndarray) -> np.ndarray:
     """Each frame's class, or an empty string. A label between frames goes to the frame then current."""
     classes = np.full(len(times_s), "", object)
     starts_s = to_seconds(entered.start)
     firsts, stops = np.searchsorted(times_s, starts_s), np.searchsorted(times_s, to_seconds(entered.end), side="right")
-    for first, stop, shown, name in zip(
-        firsts, stops, current(times_s, starts_s, step_s), entered["class"], strict=True
-    ):
+    for first, stop, shown, name in zip(firsts, stops, current(times_s, starts_s), entered["class"], strict=True):
         if first < stop or shown >= 0:
             classes[slice(first, stop) if first < stop else shown] = "" if name == "-" else name
     return classes

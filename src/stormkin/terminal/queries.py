@@ -70,7 +70,7 @@ def resolve(index: Index, at: Times = None, frames: Paths | None = None) -> Quer
 
 
 def at_seconds(index: Index, times_s: np.ndarray) -> Queries:
-    positions = current(index.times_s, times_s, index.step_s)
+    positions = current(index.times_s, times_s)
     rows = index.rows[positions]
     forget(rows, positions < 0)
     return Queries(times_s, rows, positions >= 0)

@@ -23,14 +23,17 @@ _TOTALS = (
 def add_outcomes(site: SiteLike, file: PathLike, *, zone: str = "UTC") -> int:
     """Import a BTS on-time file, or a table of `time` with any of the measures. Returns the number of events.
 
-    Importing a time or a flight again replaces it.
+    Importing a time or a flight again replaces the measures that the file has.
     """
     site = open_site(site)
     table = read_table(file, ["time|flightdate"], _ALIASES | bts.ALIASES, keep={"time", *MEASURES, *bts.COLUMNS})
-    events = bts.events(table, site.settings.name) if "flightdate" in table else _plain(table, zone)
+    events = bts.events(table, site.settings.lat, site.settings.lon) if "flightdate" in table else _plain(table, zone)
     rows = events.assign(time=to_seconds(events.time)).reindex(columns=["key", "time", "flights", *MEASURES])
-    updates = ", ".join(f"{name} = COALESCE(excluded.{name}, {name})" for name in ("time_s", "flights", *MEASURES))
+    updates = ", ".join(
+        f"{name} = excluded.{name}" for name in ("time_s", "flights", *MEASURES) if name in events or name == "time_s"
+    )
     with transaction(site) as database:
+        database.executemany("DELETE FROM outcomes WHERE key = ? || ' moved'", rows[["key"]].itertuples(index=False))
         database.executemany(
             f"INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET {updates}",
             rows.itertuples(index=False),
@@ -41,10 +44,12 @@ def add_outcomes(site: SiteLike, file: PathLike, *, zone: str = "UTC") -> int:
 def _plain(table: Table, zone: str) -> pd.DataFrame:
     if not any(name in table for name in MEASURES):
         raise StormkinError(f"{table.path}: no column named {' or '.join(MEASURES)}")
-    events = pd.DataFrame({name: table.numbers(name, -np.inf if name == "delay_min" else 0) for name in MEASURES})
+    events = pd.DataFrame(
+        {name: table.numbers(name, -np.inf if name == "delay_min" else 0) for name in MEASURES if name in table}
+    )
     events["time"] = table.times("time", zone, required=True)
     table.refuse(events.time.duplicated(), "time", "is listed twice")
-    return events.assign(key=events.time.astype(str), flights=events.throughput.fillna(1).clip(lower=1))
+    return events.assign(key=events.time.astype(str), flights=table.numbers("throughput").fillna(1).clip(lower=1))
 
 
 def outcomes(site: SiteLike, step_min: int = 60, start_s: int = -(2**40), end_s: int = 2**40) -> pd.DataFrame:

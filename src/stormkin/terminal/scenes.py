@@ -36,6 +36,7 @@ class Describer:
                 ("time_s", "i8"),
                 ("signature", "u8"),  # Of the frames that went in, so that a stale row can be told.
                 ("storm_km2", "f4"),
+                ("field_share", "f4"),
                 ("shares", "f4", (zones,)),
                 ("outlook", "f4", (len(FORECAST_LEADS_MIN), zones)),
                 ("motion_km_h", "f4", (2,)),
@@ -63,6 +64,7 @@ class Describer:
 
         def row(slots: np.ndarray) -> tuple[object, ...]:
             _, codes, shares, storm_km2 = reduced[slots[0]]
+            (field_share,), _ = zones.field.measure(codes, settings.above_dbz, settings.blocked_share)
             counts = np.stack([reduced[slot][0] if slot >= 0 else absent for slot in slots])
             age_min = np.where(slots < 0, 0, times_s[slots[0]] - times_s[slots]) / 60
             seen = encoder(counts=counts[None], age_min=age_min[None], codes=codes[None])
@@ -72,6 +74,7 @@ class Describer:
                 times_s[slots[0]],
                 0,
                 storm_km2,
+                field_share,
                 shares,
                 outlook,
                 motion_km_h,
@@ -83,7 +86,7 @@ class Describer:
 
 
 def forget(rows: np.ndarray, unknown: np.ndarray) -> None:
-    for name in ("storm_km2", "shares", "outlook", "motion_km_h", "growth", "embedding"):
+    for name in ("storm_km2", "field_share", "shares", "outlook", "motion_km_h", "growth", "embedding"):
         rows[name][unknown] = np.nan
 
 

@@ -11,7 +11,6 @@ from stormkin.terminal.index import Index
 from stormkin.terminal.ingest import Account
 from stormkin.terminal.labelling import frame_labels
 from stormkin.terminal.reasons import growth_in_words, motion_in_words
-from stormkin.terminal.timing import usual_step_s
 
 SHOWN = 12
 OUTCOME_WORDS = {"delay_min": "delay {:.0f} min", "cancellations": "{:.0f} cancelled", "diversions": "{:.0f} diverted"}
@@ -106,7 +105,7 @@ def what_was_done(index: Index, matches: pd.DataFrame) -> str:
         + f", starting at {row.median_start_min:+.0f} min"
         for row in done.itertuples()
     ]
-    if unlogged := int((distinct(matches).actions == NOTHING_LOGGED).sum()):
+    if unlogged := events - (done.events_logged.iloc[0] if len(done) else 0):
         lines.append(f"nothing logged for {unlogged} of {events}, so what was done then is not known")
     for row in outcome_summary(matches).itertuples():
         median = OUTCOME_WORDS[row.outcome].format(row.median)
@@ -190,6 +189,6 @@ def summarise_scores(scores: pd.DataFrame) -> str:
 
 def summarise_labels(times_s: np.ndarray, labels: pd.DataFrame) -> str:
     """How many of the archive's frames each class reaches, which shows up a wrong date or time zone."""
-    reached = Counter(frame_labels(labels, times_s, usual_step_s(times_s)))
+    reached = Counter(frame_labels(labels, times_s))
     table = labels.groupby("class").size().reset_index(name="labels")
     return to_text(table.assign(frames=[reached[name] for name in table["class"]]))

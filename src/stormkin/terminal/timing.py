@@ -22,12 +22,20 @@ def nearest(times_s: np.ndarray, wanted_s: np.ndarray, tolerance_s: float) -> np
     return np.where(np.abs(times_s[best] - wanted_s) <= tolerance_s, best, -1)
 
 
-def current(times_s: np.ndarray, wanted_s: np.ndarray, step_s: float) -> np.ndarray:
+def recent_step_s(times_s: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """The feed's interval in the run-up to some frames, since a feed can change its step."""
+    window = (positions[:, None] - np.arange(9)).clip(0)
+    steps_s = -np.diff(times_s[window], axis=1)
+    return np.sort(np.where(steps_s > 0, steps_s, 900), axis=1)[:, 0].clip(60, 900)
+
+
+def current(times_s: np.ndarray, wanted_s: np.ndarray) -> np.ndarray:
     """The index of the latest frame at each wanted time, or -1 if that is over a step and a half old."""
     if not len(times_s):
         return np.full(np.shape(wanted_s), -1)
     latest = np.searchsorted(times_s, wanted_s, side="right") - 1
-    return np.where((latest >= 0) & (wanted_s - times_s[latest] < 1.5 * step_s), latest, -1)
+    fresh = wanted_s - times_s[latest] < 1.5 * np.maximum(recent_step_s(times_s, latest), 120)
+    return np.where((latest >= 0) & fresh, latest, -1)
 
 
 def recent_frames(times_s: np.ndarray) -> np.ndarray:

@@ -40,11 +40,10 @@ class Zones:
         return float(np.clip(np.nanmax(np.abs(self.outlines_km)) + 20, 96, SITE_GRID.half_width_km))
 
     @cached_property
-    def over_field(self) -> np.ndarray:
-        """Which zones are the airport itself: one named so, or else those that cover it."""
-        named, middle = np.array([name.casefold() == FIELD for name in self.names]), SITE_GRID.size_px // 2
-        covering = self.masks[:, middle - 1 : middle + 1, middle - 1 : middle + 1].all(axis=(1, 2))
-        return named if named.any() else np.asarray(covering)
+    def field(self) -> "Zones":
+        """The airport itself: the zone named so, or else the default disc."""
+        named = [mask for name, mask in zip(self.names, self.masks, strict=True) if name.casefold() == FIELD]
+        return Zones((FIELD,), np.array(named or [within(SITE_GRID, FIELD_RADIUS_KM)]), self.outlines_km)
 
     def measure(self, codes: np.ndarray, above_dbz: float, blocked_share: float) -> tuple[np.ndarray, float]:
         """Each zone's share above a level, and the area in km2 at 30 dBZ or more within them or 64 km.

@@ -68,7 +68,11 @@ def estimate_csv(analysis: Analysed) -> Response:
 
 @router.get("/storms/{storm}/adeck.dat", response_class=Response)
 def a_deck(analysis: Analysed, atcf_id: str | None = None) -> Response:
-    return _download(cyclone.to_atcf(analysis.table, "a", cyclone.Identifiers(atcf_id)), "adeck.dat", "text/plain")
+    return _download(
+        cyclone.to_atcf(analysis.table, "a", analysis.identifiers(cyclone.Identifiers(atcf_id))),
+        "adeck.dat",
+        "text/plain",
+    )
 
 
 def _download(text: str, name: str, kind: str) -> Response:

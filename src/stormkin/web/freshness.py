@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from stormkin.core.watch import age_min
+from stormkin.core.watch import age_min, stale_alarm
 from stormkin.terminal.index import Index
 from stormkin.web.schemas import Freshness
 
@@ -11,7 +11,7 @@ STALE_SITE_MIN, STALE_STORM_MIN = 20, 90
 
 def of_time(latest: pd.Timestamp | None, limit_min: float) -> Freshness:
     age = None if latest is None else round(age_min(latest), 1)
-    return Freshness(latest=latest, age_min=age, stale=age is None or age > limit_min)
+    return Freshness(latest=latest, age_min=age, stale=bool(stale_alarm(latest, limit_min)))
 
 
 def of_site(index: Index) -> Freshness:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from stormkin import terminal
-from stormkin.core.errors import StormkinError
 from stormkin.core.times import from_seconds
 from stormkin.models.terminal import SITE_GRID
 from stormkin.terminal import summary
@@ -59,10 +58,7 @@ def loop(index: Index, time: pd.Timestamp, entries: pd.DataFrame) -> dict[str, A
 def scene(index: Index, matches: pd.DataFrame) -> dict[str, Any]:
     first, entries, found = matches.iloc[0], terminal.actions(index.site), matches.dropna(subset="match_time")
     shown = first.time if pd.isna(first.frame_time) else first.frame_time
-    try:
-        classed = records(terminal.classify(index, first.time))[0]
-    except StormkinError as error:
-        classed = {"class": "unknown", "method": str(error)}
+    classed = records(terminal.classify(index, first.time))[0]
     return {
         "site": site_facts(index),
         "now": loop(index, shown, entries) | {"classed": classed, "situation": summary.situation(index, first)},
@@ -79,8 +75,14 @@ def scene(index: Index, matches: pd.DataFrame) -> dict[str, Any]:
 def calendar(index: Index) -> list[dict[str, Any]]:
     """Each UTC day's hours with a zone blocked, and its worst moment."""
     days, blocked = index.times_s // DAY_S, np.nansum(index.blocked, axis=1)
-    frames = pd.DataFrame({"day": days, "any": blocked > 0, "badness": blocked + index.rows["storm_km2"] / 1e5})
-    table = frames.groupby("day").agg(hours=("any", "sum"), worst=("badness", "idxmax"))
+    frames = pd.DataFrame(
+        {
+            "day": days,
+            "any": np.where(index.well_seen(index.rows), blocked > 0, np.nan),
+            "badness": blocked + np.nan_to_num(index.rows["storm_km2"]) / 1e5,
+        }
+    )
+    table = frames.groupby("day").agg(hours=("any", lambda flags: flags.sum(min_count=1)), worst=("badness", "idxmax"))
     return records(
         pd.DataFrame(
             {

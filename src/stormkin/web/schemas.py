@@ -140,6 +140,8 @@ class Health(BaseModel):
 class Asking(BaseModel):
     """A moment (by default the latest), with the filters of `stormkin terminal similar`."""
 
+    model_config = ConfigDict(extra="forbid")
+
     at: str | None = None
     k: int = Field(default=5, ge=1, le=20)
     before: str | None = None

@@ -8,10 +8,12 @@ import threading
 import webbrowser
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import uvicorn
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -59,12 +61,21 @@ def create_app(served: Catalogue | Iterable[PathLike], token: str | None = None)
         return JSONResponse({"detail": re.sub(f"{re.escape(app.state.scratch.name)}\\S*[/\\\\]", "", str(error))}, 400)
 
     app.add_exception_handler(StormkinError, explain)
+    app.add_exception_handler(UnicodeError, explain)
     app.add_exception_handler(OSError, explain)
+    app.add_exception_handler(RequestValidationError, _without_input)
     app.include_router(terminal_routes.router)
     app.include_router(cyclone_routes.router)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, token=token)
     return app
+
+
+def _without_input(request: Request, error: Any) -> JSONResponse:
+    """FastAPI's own answer repeats the bad value, and fails if that is not valid JSON."""
+    return JSONResponse(
+        {"detail": [{key: each[key] for key in ("loc", "msg", "type")} for each in error.errors()]}, 422
+    )
 
 
 def serve(

@@ -89,3 +89,10 @@ def test_real_off_hour_rows_and_storm_counts(real_data):
     active = read_tracks(folder / "ibtracs.ACTIVE.list.v04r01.csv")
     assert (len(active), sum(len(track.fixes) for track in active)) == (6, 252)
     assert pick_track(read_tracks(folder / "bwp1979.zip"), "WP231979").fixes.pressure_hpa.isna().all()
+
+
+def test_two_files_join_and_a_fix_minutes_later_does_not_set_the_motion(tmp_path):
+    (tmp_path / "a.csv").write_text("storm,time,lat,lon\nA,2026-09-01 00:00,20,130\nA,2026-09-01 06:00,21,130\n")
+    (tmp_path / "b.csv").write_text("storm,time,lat,lon\nA,2026-09-01 06:15,21.1,130\n")
+    (track,) = read_tracks([tmp_path / "a.csv", tmp_path / "b.csv"])
+    assert track.position(T("2026-09-01T12:30Z")) == pytest.approx((22.2, 130))

@@ -188,7 +188,7 @@ def test_fetch_retries_resumes_and_leaves_gaps(cli, web_store, tmp_path, monkeyp
     web_store.asked.clear()
     assert "1 frame added, 1 gap, 2 duplicates" in cli(*command).stdout
     assert web_store.asked == [path("1155"), path("1205")]
-    assert list(terminal.coverage(tmp_path).query("blocked").zone) == ["N"] * 3
+    assert list(terminal.coverage(tmp_path).query("blocked").zone) == ["N"] * 2  # The third is a frozen repeat.
 
 
 def test_check_source_draws_and_accounts(cli, tmp_path):
@@ -259,3 +259,21 @@ def test_real_zones_outside_a_small_picture_are_unknown(real_data, tmp_path):
     assert terminal.add(site, real_data / "samples/singapore")[0].added == 21
     known = terminal.coverage(site).groupby("zone").share.count()
     assert (known["field"], known["N"]) == (21, 0)
+
+
+@pytest.mark.parametrize(
+    ("units", "fill", "attrs"), [("dBZ", -999, {}), ("mm/h", 9.96921e36, {}), ("mm/h", 999, {"valid_max": 500.0})]
+)
+def test_cf_fill_is_unseen_an_error_field_is_ignored_and_a_false_origin_is_in_km(tmp_path, units, fill, attrs):
+    x, y, dbz = projected()
+    values = np.where(np.isnan(dbz), fill, dbz.clip(-32) if units == "dBZ" else rate(dbz))
+    fields = {"error": np.zeros_like(values), "echo": values}
+    data = xr.Dataset({name: (("y", "x"), field, {"units": units} | attrs) for name, field in fields.items()})
+    mapping = {name: value for name, value in pyproj.CRS(LOCAL).to_cf().items() if name != "crs_wkt"}
+    data = data.assign(proj=((), 0, mapping | {"false_easting": 40.0}), time=NOON.tz_convert(None).to_datetime64())
+    data = data.assign_coords(x=("x", x / 1000 + 40, {"units": "km"}), y=("y", y / 1000, {"units": "km"}))
+    data.to_netcdf(tmp_path / "radar.nc", engine="h5netcdf")
+    site = terminal.init(tmp_path / "site", lat=LAT, lon=LON)
+    terminal.add(site, tmp_path / "radar.nc")
+    share = terminal.coverage(site).set_index("zone").share
+    assert (share["N"], np.isnan(share["E"])) == (pytest.approx(0.207, abs=0.02), True)

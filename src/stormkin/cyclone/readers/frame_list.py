@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stormkin.core.errors import warn
 from stormkin.core.pictures import PICTURE_SUFFIXES
 from stormkin.core.tables import Table, read_table
 from stormkin.core.times import iso
@@ -37,7 +38,8 @@ def read(path: Path, read_file: Callable[[Path], list[Frame]], labelled: bool) -
             "calibration": table.text("calibration").str.replace("\\", "/"),
         }
     )
-    table.refuse(rows.lat.abs() > 70, "lat", "is no cyclone's latitude; are lat and lon swapped?")
+    if (twice := rows.is_picture & rows.duplicated(["storm", "time"])).any():
+        warn(f"{path}, line {twice.idxmax()}: this storm and time are listed before, and only one picture is used")
     _check_pictures(table, rows)
     calibration = cache(lambda name: read_calibration(path.parent / name))
     labels = _labels(table) if labelled else [Labels()] * len(rows)

@@ -1,5 +1,6 @@
 """CF netCDF files and xarray objects, on latitude-longitude axes or on kilometres from the storm."""
 
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -25,7 +26,21 @@ from stormkin.cyclone.readers.contract import (
 
 MAX_CENTRED_SPAN_DEG = 32  # HURSAT spans 21. Anything much wider is a sector, whose middle is not a storm.
 _CHANNEL_NAMES = {
-    "ir": ("ir", "irwin", "irwin_cdr", "ir1", "tb", "bt", "brightness_temperature", "kelvin", "infrared", "ch4"),
+    "ir": (
+        "ir",
+        "irwin",
+        "irwin_cdr",
+        "ir1",
+        "tb",
+        "bt",
+        "brightness_temperature",
+        "kelvin",
+        "infrared",
+        "ch4",
+        "cmi_c13",
+        "c13",
+        "b13",
+    ),
     "wv": ("wv", "irwvp", "ch3"),
     "pmw": ("pmw",),
 }
@@ -43,7 +58,9 @@ def read_file(path: Path) -> list[Frame]:
 def read_object(data: xr.Dataset | xr.DataArray) -> list[Frame]:
     if isinstance(data, xr.DataArray):
         data = data.to_dataset(name=data.name or "ir").assign_attrs(data.attrs)
-    return _frames(lambda: nullcontext(data), "xarray object")
+    with unusable_if_unreadable():
+        decoded = xr.decode_cf(data, decode_timedelta=False)
+        return _frames(lambda: nullcontext(decoded), "xarray object")
 
 
 def _frames(opener: Opener, origin: str) -> list[Frame]:
@@ -69,6 +86,10 @@ def _frames(opener: Opener, origin: str) -> list[Frame]:
 
         times = cf.time_coordinate(field)
         stamps = each(("time", "time_coverage_start"), pd.NaT) if times is None else np.atleast_1d(times.to_numpy())
+        if stamps.dtype.kind in "iuf":
+            raise UnusableFrameError("its times are bare numbers; give them units such as hours since 2026-01-01")
+        if len(stamps) != count:
+            raise UnusableFrameError(f"{field.name} varies along {along[0]}, which is not time; select one")
         storms = each(("storm", "TC_serial_number", "sid"), "")
         lats, lons = (
             each(("CentLat", "centre_lat", "lat", "latitude")),
@@ -78,6 +99,7 @@ def _frames(opener: Opener, origin: str) -> list[Frame]:
         if not centred:
             lats, lons = (np.full(count, value) for value in _middle(data))
         winds, pressures, angles = each(("wind_kt",)), each(("pressure_hpa",)), each(("VZA",), 0.0)
+        periods = each(("averaging_min",), data.wind_kt.attrs.get("averaging_min", 1) if "wind_kt" in data else 1)
     return [
         Frame(
             origin,
@@ -87,7 +109,7 @@ def _frames(opener: Opener, origin: str) -> list[Frame]:
             float(lats[index]),
             float(lons[index]),
             float(angles[index]),
-            Labels(float(winds[index]), float(pressures[index])),
+            Labels(float(winds[index]), float(pressures[index]), averaging_min=int(periods[index])),
             tuple(variables),
             centred,
         )
@@ -106,10 +128,24 @@ def _channel_variables(data: xr.Dataset) -> dict[str, str]:
     tagged = [name for name in others if "brightness_temperature" in data[name].attrs.get("standard_name", "")]
     if "ir" not in found and len(candidates := tagged or ([] if found else others)) == 1:
         found = {"ir": candidates[0]} | found
+    if "ir" in found:
+        _require_window_band(data, found["ir"])
     if not found:
         listed = ", ".join(list(images.values())[:6]) or "no images"
         raise UnusableFrameError(f"no infrared variable (found {listed}); name the 11 um brightness temperature ir")
     return found
+
+
+def _require_window_band(data: xr.Dataset, name: str) -> None:
+    """By any wavelength, ABI band number or band name that the file gives."""
+    stated = {key: data[key].to_numpy() for key in ("band_id", "band_wavelength") if key in data.variables}
+    stated |= data.attrs | data[name].attrs
+    wavelength = re.findall(r"\d+\.?\d*", str(stated.get("wavelength", stated.get("band_wavelength", ""))))
+    band = re.fullmatch(r"(?:CMI_)?[BC](\d\d)", name) or re.search(r"(\d+)", str(stated.get("band_id", "")))
+    if wavelength and not any(10 <= float(micrometres) <= 11.6 for micrometres in wavelength):
+        raise UnusableFrameError(f"wrong band: {name} is at {wavelength[0]} um, and the model needs 10 to 11.5 um")
+    if band and int(band[1]) not in (13, 14):
+        raise UnusableFrameError(f"wrong band: {name} is band {int(band[1])}, and the model needs band 13 or 14")
 
 
 def _axes(data: xr.Dataset, field: xr.DataArray) -> tuple[str, str, str]:

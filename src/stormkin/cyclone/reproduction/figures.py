@@ -37,7 +37,7 @@ def categories(now: pd.DataFrame) -> Figure:
     plain_axes(bars).set(ylabel="RMSE (kt)")
     plain_axes(boxes).set(ylabel="Error (kt)", xticks=range(len(errors)), xticklabels=list(errors))
     boxes.axhline(0, color="black", linewidth=0.6)
-    bars.legend(frameon=False, ncols=4)
+    bars.legend(frameon=False, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
     return figure
 
 

@@ -8,11 +8,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from stormkin.core.errors import StormkinError, unknown_name
 from stormkin.core.storage import PathLike
 from stormkin.core.tables import read_text, text_of
 from stormkin.cyclone.tracks import atcf, hurdat, ibtracs, plain
-from stormkin.cyclone.tracks.track import Track
+from stormkin.cyclone.tracks.track import Track, tidy_fixes
 
 TrackFiles = PathLike | Iterable[PathLike]
 MAX_NAMED = 8
@@ -26,6 +28,8 @@ def read_tracks(files: TrackFiles) -> list[Track]:
         known = tracks.setdefault(track.id, track)
         if known is not track and len(track.forecasts):
             tracks[track.id] = replace(known, forecasts=track.forecasts)
+        elif known is not track:
+            tracks[track.id] = replace(known, fixes=tidy_fixes(pd.concat([known.fixes, track.fixes])))
     return list(tracks.values())
 
 

@@ -38,12 +38,14 @@ class Track:
         return to_seconds(self.fixes.time) / 3600
 
     def position(self, time: pd.Timestamp) -> tuple[float, float]:
-        """Interpolated, or carried on from the last two fixes for a few hours; otherwise NaN."""
+        """Interpolated, or carried on from the latest motion for a few hours; otherwise NaN."""
         hours, wanted = self.hours, time.timestamp() / 3600
         if not len(hours) or not hours[0] - 1 <= wanted <= hours[-1] + (MAX_EXTRAPOLATION_H if len(hours) > 1 else 1):
             return np.nan, np.nan
         after = int(np.clip(np.searchsorted(hours, wanted), 1, len(hours) - 1))
-        before = max(after - 1, 0)
+        # A landfall fix can follow the one before by minutes, which is too short a base to carry on from.
+        earlier = np.searchsorted(hours, hours[-1] - 3, side="right") if wanted > hours[-1] else after
+        before = max(int(earlier) - 1, 0)
         if hours[after] - hours[before] > MAX_GAP_H and np.abs(hours - wanted).min() > 1:
             return np.nan, np.nan
         share = (wanted - hours[before]) / (hours[after] - hours[before] or np.inf)

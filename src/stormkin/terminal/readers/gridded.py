@@ -26,6 +26,7 @@ _MM_PER_H = {
     "mms-1": 3600,
 }
 _AMOUNTS = ("mm", "kgm-2")
+_ANCILLARY = re.compile(r"err|uncert|std|quality|spread|rms", re.IGNORECASE)
 _Z_R = re.compile(r"Z *= *(\d+)[ *]*R *(?:\*\*|\^) *(\d\.\d+)")
 
 
@@ -63,19 +64,33 @@ def _units(variable: xr.DataArray) -> str:
     return re.sub(r"[ .^*]", "", str(variable.attrs.get("units", "")).lower())
 
 
+def _field(data: xr.Dataset) -> xr.DataArray:
+    """Reflectivity before rate before amount, and never a variable's error or quality."""
+    images = [image for image in data.data_vars.values() if image.ndim >= 2]
+    images = [image for image in images if not _ANCILLARY.search(f"{image.name} {image.attrs.get('standard_name')}")]
+    for units in (("dbz",), _MM_PER_H, _AMOUNTS):
+        found = [image for image in images if _units(image) in units]
+        best = [image for image in found if "standard_name" in image.attrs] or found
+        if len(best) > 1:
+            raise UnusableFrameError(f"{best[0].name} and {best[1].name} could each be the radar field; keep only one")
+        if best:
+            return best[0]
+    raise UnusableFrameError("it has no variable in dBZ, mm/h or mm")
+
+
 def _layout(data: xr.Dataset) -> tuple[xr.DataArray, Geometry, tuple[str, str]]:
-    images = [data[name] for name in data.data_vars if data[name].ndim >= 2]
-    field = next(
-        (image for units in (("dbz",), _MM_PER_H, _AMOUNTS) for image in images if _units(image) in units), None
-    )
-    if field is None:
-        raise UnusableFrameError("it has no variable in dBZ, mm/h or mm")
+    field = _field(data)
     mappings = [data[name].attrs for name in data.variables if "grid_mapping_name" in data[name].attrs]
     mapping = (
         data[field.grid_mapping].attrs
         if field.attrs.get("grid_mapping") in data.variables
         else next(iter(mappings), None)
     )
+    if mapping and (x := cf.coordinate(data, "projection_x_coordinate")) is not None and _units(x).startswith("k"):
+        # CF gives these in the axes' units, and PROJ takes them as metres.
+        mapping = mapping | {
+            name: 1000 * mapping[name] for name in ("false_easting", "false_northing") if name in mapping
+        }
     crs = None if mapping is None else pyproj.CRS.from_cf(mapping)
     projected = crs is not None and crs.is_projected
     names = ("projection_y_coordinate", "projection_x_coordinate") if projected else ("latitude", "longitude")
@@ -134,5 +149,7 @@ def _window(
 ) -> np.ndarray:
     with unusable_if_unreadable():
         field = _opened(path, path.stat().st_mtime_ns)[name].variable
-        values = field.isel({**position, dims[0]: rows, dims[1]: columns}).transpose(*dims).to_numpy()
-    return reflectivity.to_codes(convert(values))
+        values = cf.valid_values(field.isel({**position, dims[0]: rows, dims[1]: columns}).transpose(*dims))
+    # No echo is often stored as -99 dBZ; anything much lower, or impossibly high, is undeclared fill.
+    dbz = convert(np.where(values > 5000, np.nan, values))
+    return reflectivity.to_codes(np.where((dbz < -500) & np.isfinite(dbz) | (dbz > 100), np.nan, dbz))

@@ -53,11 +53,23 @@ def _load(path: Path) -> Raster:
             held = ", ".join(str(what.get("quantity")) for what in arrays.values())
             raise UnusableFrameError(f"it holds {held}, and none of {', '.join(QUANTITIES)}")
         where = _attributes(file, "where", f"{usable[0].partition('/')[0]}/where")
-        corner = where["UL_lon"], where["UL_lat"]
-        if not pyproj.CRS(where["projdef"]).is_geographic:
-            corner = pyproj.Proj(where["projdef"])(*corner)
-        geometry = Geometry(where["projdef"], *corner, where["xscale"], -where["yscale"], *file[usable[0]].shape)
+        geometry = _geometry(where, *file[usable[0]].shape)
     return Raster(geometry, partial(_window, path, usable[0], arrays[usable[0]]))
+
+
+def _geometry(where: dict[str, Any], rows: int, columns: int) -> Geometry:
+    """The scales are in metres whatever the projection's units, so in other units the far corner gives the size."""
+    crs = pyproj.CRS(where["projdef"])
+
+    def corner(name: str) -> tuple[float, float]:
+        position = float(where[f"{name}_lon"]), float(where[f"{name}_lat"])
+        return position if crs.is_geographic else pyproj.Proj(crs)(*position)
+
+    x, y = corner("UL")
+    if crs.axis_info[0].unit_name == "metre":
+        return Geometry(where["projdef"], x, y, float(where["xscale"]), -float(where["yscale"]), rows, columns)
+    far_x, far_y = corner("LR")
+    return Geometry(where["projdef"], x, y, (far_x - x) / columns, (far_y - y) / rows, rows, columns)
 
 
 def _window(path: Path, name: str, what: dict[str, Any], rows: slice, columns: slice) -> np.ndarray:
@@ -67,8 +79,11 @@ def _window(path: Path, name: str, what: dict[str, Any], rows: slice, columns: s
         if what["quantity"] == "ACRR":
             start, end = (parse_time(what[f"{end}date"] + what[f"{end}time"]) for end in ("start", "end"))
             values = values / period_h(start, end)
+        unseen, clear = (_marked(raw, float(what.get(name, np.nan))) for name in ("nodata", "undetect"))
     dbz = reflectivity.rate_to_dbz(values) if what["quantity"] in ("RATE", "ACRR") else values
-    dbz = np.where(raw == raw.dtype.type(what["undetect"]), reflectivity.OFFSET_DBZ, dbz) if "undetect" in what else dbz
-    return reflectivity.to_codes(
-        np.where(raw == raw.dtype.type(what["nodata"]), np.nan, dbz) if "nodata" in what else dbz
-    )
+    return reflectivity.to_codes(np.select([unseen, clear], [np.nan, reflectivity.OFFSET_DBZ], dbz))
+
+
+def _marked(raw: np.ndarray, mark: float) -> np.ndarray:
+    """A mark such as -9999.9 is stored at the array's precision."""
+    return raw == (raw.dtype.type(mark) if raw.dtype.kind == "f" else mark)

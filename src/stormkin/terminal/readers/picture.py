@@ -37,6 +37,8 @@ class PictureReader:
             if source.values:
                 return _from_numbers(np.asarray(part)[:: crop.step, :: crop.step], source.values)
             rgba = np.asarray(part.convert("RGBA")).view("<u4")[:: crop.step, :: crop.step, 0]
+            if source.map and (rgba == rgba[0, 0]).all() and picture.getcolors(1):
+                raise UnusableFrameError("the picture is blank, without even its map")
             return self._legend(picture.format == "JPEG").decode(rgba, unknown_colours)
 
         return Raster(geometry, window, unknown_colours)

@@ -5,10 +5,10 @@ import pandas as pd
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.times import from_seconds
-from stormkin.terminal.aftermath import follow_on
 from stormkin.terminal.archive import DAY_S
-from stormkin.terminal.classes import RULE_CLASSES, by_rule
+from stormkin.terminal.classes import RULE_CLASSES, classes_by_rule
 from stormkin.terminal.index import Index
+from stormkin.terminal.timing import nearest
 
 MAX_LABELS = 2000
 VALIDATION_EVERY = 4
@@ -16,9 +16,9 @@ VALIDATION_EVERY = 4
 
 def coming_hour_class(index: Index, positions: np.ndarray) -> np.ndarray:
     """The worst class by rule over the next hour, numbered from 0; -1 if less than half of that hour is known."""
-    leads_min = tuple(range(10, 61, 10))
-    flags = follow_on(index, positions, leads_min)
-    names = by_rule(flags.reshape(-1, flags.shape[-1]), index.site.zones.over_field).reshape(flags.shape[:2])
+    leads_min = np.arange(10, 61, 10)
+    later = nearest(index.times_s, index.times_s[positions, None] + 60 * leads_min, index.step_s / 2)
+    names = np.append(classes_by_rule(index, index.rows), "")[later]
     numbers = np.select([names == name for name in RULE_CLASSES], list(range(len(RULE_CLASSES))), -1)
     return np.where((numbers >= 0).sum(axis=1) >= len(leads_min) / 2, numbers.max(axis=1), -1)
 

@@ -69,7 +69,7 @@ def _confusions(test: pd.DataFrame) -> Figure:
         for (row, column), share in np.ndenumerate(shares):
             axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center")
         axes.set(xticks=numbers, yticks=numbers, xticklabels=RULE_CLASSES, yticklabels=RULE_CLASSES)
-        axes.set_title(method, fontsize=9)
+        axes.set_title(str(method).replace(", ", ",\n"), fontsize=9)
     return figure
 
 

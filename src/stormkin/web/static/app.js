@@ -30,7 +30,7 @@ function drawHeader() {
   const minutes = Math.max(0, data?.age_min), old = minutes < 120 ? `${Math.round(minutes)} min` : minutes < 2880 ? `${Math.round(minutes / 60)} h` : `${Math.round(minutes / 1440)} days`;
   const over = kind === "storm" && minutes > 7 * 1440; // A storm that ended long ago is no failing feed.
   age.className = data?.stale && !over ? "stale" : "";
-  age.textContent = !data ? "" : !data.latest ? "⚠ No data yet" : over ? `Past storm, to ${data.latest.slice(0, 10)}` : data.stale ? `⚠ Stale feed: the latest data is ${old} old` : `Data ${old} old`;
+  age.textContent = !data ? "" : !data.latest ? "⚠ No data yet" : over ? `Past storm, to ${data.latest.slice(0, 10)}` : data.stale && data.age_min < 0 ? "⚠ The latest frame is dated in the future" : data.stale ? `⚠ Stale feed: the latest data is ${old} old` : `Data ${old} old`;
   document.title = id ? `${id} · stormkin` : "stormkin";
 }
 
