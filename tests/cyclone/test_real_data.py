@@ -41,4 +41,4 @@ def test_what_archives_hold_by_accident(real_data, tmp_path, calibration):
 def test_official_winds_beat_both_imagery_alone_and_holding_them(all_scores):
     helped = all_scores.query("kind == 'with official winds' and lead_h in (0, 6, 12)")
     assert len(helped) == 6
-    assert (helped.rmse_kt < helped[["imagery_alone_rmse_kt", "official_persistence_rmse_kt"]].min(axis=1)).all()
+    assert (helped.rmse_kt < helped[["usual_rmse_kt", "official_persistence_rmse_kt"]].min(axis=1)).all()

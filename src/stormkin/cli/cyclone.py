@@ -284,6 +284,7 @@ def evaluate(
     track: TrackOption = None,
     storm: StormOption = None,
     split: Annotated[str | None, typer.Option(help="Default: test, or all storms new to the model.")] = None,
+    stress: Annotated[bool, typer.Option("--stress", help="Also score with wrong centres, biases and gaps.")] = False,
     form: FormatOption = None,
     out: OutOption = None,
 ) -> None:
@@ -292,7 +293,7 @@ def evaluate(
     from stormkin.cyclone.summary import summarise_scores
 
     with shown_progress() as progress:
-        table = cyclone.evaluate(inputs, model, split, track=track, storm=storm, progress=progress)
+        table = cyclone.evaluate(inputs, model, split, track=track, storm=storm, stress=stress, progress=progress)
     emit(table, form, out, summarise_scores)
 
 

@@ -309,6 +309,8 @@ def train(
 def evaluate(
     sites: SitesArgument,
     start: StartOption = None,
+    show: Annotated[str, typer.Option(metavar="scores|reliability|grades|labels", help="Which table.")] = "scores",
+    plot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw the outlook's calibration.")] = None,
     model: ModelOption = None,
     form: FormatOption = None,
     out: OutOption = None,
@@ -318,8 +320,18 @@ def evaluate(
     from stormkin.terminal.summary import summarise_scores
 
     with shown_progress() as progress:
-        table = terminal.evaluate(list(sites), start=start, model=model, progress=progress)
-    emit(table, form, out, summarise_scores)
+        diagnose = partial(terminal.diagnose, list(sites), start=start, model=model, progress=progress)
+        table = (
+            terminal.evaluate(list(sites), start=start, model=model, progress=progress)
+            if show == "scores"
+            else diagnose(show)
+        )
+        if plot:
+            from stormkin.core.figures import save_figure
+            from stormkin.terminal.plots import calibration_figure
+
+            save_figure(calibration_figure(diagnose("reliability")), plot)
+    emit(table, form, out, summarise_scores if show == "scores" else None)
 
 
 @app.command()

@@ -8,7 +8,7 @@ from stormkin.core.parallel import Progress
 from stormkin.cyclone.analogs import LIBRARY, Library
 from stormkin.cyclone.encoding import encode
 from stormkin.cyclone.estimation import conclude
-from stormkin.cyclone.forecast import forecast_arrays, timeline, usable_by_storm
+from stormkin.cyclone.forecast import STRONG_KT, forecast_arrays, timeline, usable_by_storm
 from stormkin.cyclone.novelty import NOVELTY, Novelty
 from stormkin.cyclone.official import OfficialWinds, fit_weights
 from stormkin.cyclone.readers.contract import Frame
@@ -30,6 +30,7 @@ def finish(bundle: CycloneBundle, training: list[Frame], validation: list[Frame]
         correction = _wind_correction(forecast_arrays(held_out, bundle)["wind_kt"][:, 0], true_kt[:, 0], trust)
         bundle = _with(bundle, wind_correction=correction)
         bundle = _with(bundle, change_gains=_change_gains(forecast_arrays(held_out, bundle), true_kt, trust))
+    bundle = _with(bundle, strong_range_factor=_strong_range_factor(forecast_arrays(held_out, bundle), true_kt, trust))
     outputs = forecast_arrays(held_out, bundle)
     errors_kt = true_kt - outputs["wind_kt"]
     departures = np.zeros((len(held_out), 2))
@@ -67,6 +68,16 @@ def _change_gains(outputs: dict[str, np.ndarray], true_kt: np.ndarray, trust: fl
     said, true = (np.where(used, winds - now_kt, 0) for winds in (outputs["wind_kt"], true_kt))
     gains = ((said * true).sum(axis=0) + 1) / ((said * said).sum(axis=0) + 1)
     return tuple((1 + trust * (gains.clip(0, 1) - 1)).round(3).tolist())
+
+
+def _strong_range_factor(outputs: dict[str, np.ndarray], true_kt: np.ndarray, trust: float) -> float:
+    misses = np.abs(true_kt - outputs["wind_kt"]) / outputs["spread_kt"]
+    strong, others = (
+        misses[part & np.isfinite(misses)] for part in (outputs["wind_kt"] > STRONG_KT, outputs["wind_kt"] <= STRONG_KT)
+    )
+    if min(len(strong), len(others)) < 100:
+        return 1.0
+    return round(1 + trust * float(np.quantile(strong, RANGE_COVERAGE) / np.quantile(others, RANGE_COVERAGE) - 1), 3)
 
 
 def _range_factors(misses: np.ndarray, trust: float) -> tuple[float, ...]:

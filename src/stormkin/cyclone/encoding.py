@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from stormkin.core.errors import UnusableFrameError
+from stormkin.core.grid import within
 from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
 from stormkin.cyclone.fields import as_model_input, first_usable, load_scene, moments, to_field
 from stormkin.cyclone.novelty import novelty_in
@@ -14,6 +15,7 @@ from stormkin.cyclone.readers.contract import Frame
 from stormkin.models.cyclone import CycloneBundle
 
 OK = "ok"
+CORE_KM = 100
 CENTRING_STEPS = 3
 SMALLEST_STEP_KM = 10  # Less than this is within the doubt of a best-track centre.
 
@@ -27,6 +29,8 @@ class Encoded:
     embedding: np.ndarray | None = None
     shift_km: tuple[float, float] = (0.0, 0.0)
     """How far north and east of the given centre the image puts it."""
+    filled_share: float = 0.0
+    """How much of the core was missing."""
 
     def field(self, bundle: CycloneBundle) -> np.ndarray:
         """The image as the model saw it, read again."""
@@ -50,7 +54,8 @@ def encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
 def _encode_frame(bundle: CycloneBundle, frame: Frame) -> Encoded:
     grid, channels = bundle.card.grid, bundle.card.channels
     scene, shift_km = load_scene(frame, grid, channels), np.zeros(2)
-    embedding, step_km = embed(bundle, to_field(scene, grid, channels), frame.lat)
+    field = to_field(scene, grid, channels)
+    embedding, step_km = embed(bundle, field, frame.lat)
     for _ in range(CENTRING_STEPS if frame.live_centre else 0):
         if np.hypot(*step_km) < SMALLEST_STEP_KM:
             break
@@ -64,7 +69,9 @@ def _encode_frame(bundle: CycloneBundle, frame: Frame) -> Encoded:
         raise UnusableFrameError(
             "it is unlike any cyclone that the model knows; check the band, calibration and centre"
         )
-    return Encoded(frame, OK, embedding, (shift_km[0], shift_km[1]))
+    return Encoded(
+        frame, OK, embedding, (shift_km[0], shift_km[1]), float(np.isnan(field[0, within(grid, CORE_KM)]).mean())
+    )
 
 
 def embed(bundle: CycloneBundle, field: np.ndarray, lat: float) -> tuple[np.ndarray, np.ndarray]:

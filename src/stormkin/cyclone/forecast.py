@@ -20,7 +20,7 @@ from stormkin.cyclone.tracks.track import Track
 from stormkin.models.cyclone import LEADS_H, CycloneBundle, run_head
 from stormkin.models.history import Timeline
 
-WEAKEST_KT = 15
+WEAKEST_KT, STRONG_KT = 15, 95
 HIGHEST_PRESSURE_HPA = 1012
 HPA_PER_KT = -0.75  # The slope of pressure against wind in the training labels.
 OVER_LAND, WITH_OFFICIAL = "decayed over land", "with official winds"
@@ -61,6 +61,10 @@ def forecast_arrays(
         storm["pressure_hpa"] = storm["pressure_hpa"] + HPA_PER_KT * (storm["wind_kt"] - from_head_kt)
         for name, values in storm.items():
             outputs[name][indices] = values
+    outputs["spread_kt"] *= 1 + np.array([[item.filled_share] for item in encoded])
+    outputs["spread_kt"] *= np.interp(
+        outputs["wind_kt"], (STRONG_KT - 20, STRONG_KT), (1, bundle.card.strong_range_factor)
+    )
     return outputs
 
 

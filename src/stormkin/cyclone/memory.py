@@ -22,7 +22,10 @@ def remember(folder: Path, encoded: list[Encoded], bundle: CycloneBundle) -> Non
             model=bundle.identity,
             storm=[item.frame.storm for item in usable],
             time_s=to_seconds([item.frame.time for item in usable]),
-            place=[(item.frame.lat, item.frame.lon, *item.shift_km, item.frame.live_centre) for item in usable],
+            place=[
+                (item.frame.lat, item.frame.lon, *item.shift_km, item.frame.live_centre, item.filled_share)
+                for item in usable
+            ],
             embedding=np.array([item.embedding for item in usable]),
         )
 
@@ -36,13 +39,13 @@ def with_remembered(folder: Path, encoded: list[Encoded], bundle: CycloneBundle)
     with np.load(folder / MEMORY) as kept:
         if kept["model"] != bundle.identity or set(kept["storm"]) - {storm for storm, _ in present}:
             raise StormkinError(f"{folder} holds the outputs of another storm or model; choose another --out")
-        for storm, time, (lat, lon, north_km, east_km, live), embedding in zip(
+        for storm, time, (lat, lon, north_km, east_km, live, filled), embedding in zip(
             kept["storm"].tolist(), from_seconds(kept["time_s"]), kept["place"], kept["embedding"], strict=True
         ):
             if (storm, time) not in present:
                 frame = Frame(
                     MEMORY, storm, time, refusing("the feed has deleted it"), lat, lon, live_centre=bool(live)
                 )
-                gone.append(Encoded(frame, OK, embedding, (north_km, east_km)))
+                gone.append(Encoded(frame, OK, embedding, (north_km, east_km), filled))
     in_order = sorted(dated + gone, key=lambda item: (item.frame.storm, item.frame.time))
     return in_order + [item for item in encoded if not item.frame.storm]

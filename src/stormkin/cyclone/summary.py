@@ -110,6 +110,7 @@ def summarise_scores(scores: pd.DataFrame) -> str:
             "unanswered": scores.unanswered,
             "RMSE": scores.rmse_kt.round(1),
             "90% interval": [_range(row.rmse_low_kt, row.rmse_high_kt, 1) for row in scores.itertuples()],
+            "usually": scores.usual_rmse_kt.astype(float).round(1),
             "bias": scores.bias_kt.round(1),
             "estimate held": scores.estimate_persistence_rmse_kt.where(scores.lead_h > 0).round(1),
             "truth held": scores.true_persistence_rmse_kt.where(scores.lead_h > 0).round(1),

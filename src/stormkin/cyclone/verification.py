@@ -14,6 +14,7 @@ from stormkin.cyclone.locating import labelled_frames
 from stormkin.cyclone.official import OfficialWinds
 from stormkin.cyclone.readers import Inputs
 from stormkin.cyclone.readers.contract import Frame
+from stormkin.cyclone.stress import stressed
 from stormkin.cyclone.tracks import TrackFiles
 from stormkin.models.cyclone import LEADS_H, RAPID_RISE_KT, CycloneBundle, Model, load_model
 
@@ -27,19 +28,31 @@ def evaluate(
     *,
     track: TrackFiles | None = None,
     storm: str | None = None,
+    stress: bool = False,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Scores for each source, kind of case and lead, with 90% intervals from resampling storms.
 
     `inputs` are labelled frames, prepared or not. The default split is "test", or every storm if there is none.
     Storms that the model was trained on are left out, unless the split is "train".
+    `stress` adds the same frames spoilt in several ways, each beside its usual score.
     """
     bundle, (frames, tracks) = load_model(model), labelled_frames(inputs, track, storm)
-    return all_scores(conclude(encode(held_out(frames, bundle, split), bundle, progress), bundle, tracks, {}))
+    frames = held_out(frames, bundle, split)
+    analysis = conclude(encode(frames, bundle, progress), bundle, tracks, {})
+    spoilt = stressed(frames) if stress else {}
+    return all_scores(
+        analysis,
+        {
+            kind: intensity_table(encode(some, bundle, progress), bundle, tracks)
+            for kind, some in spoilt.items()
+            if some
+        },
+    )
 
 
-def all_scores(analysis: Analysis) -> pd.DataFrame:
-    """Every case; those at sea and those decayed over land; and, apart, with official winds."""
+def all_scores(analysis: Analysis, spoilt: dict[str, pd.DataFrame] | None = None) -> pd.DataFrame:
+    """Every case; those at sea and those decayed over land; and, apart, with official winds or from spoilt frames."""
     cases = with_truth(analysis.table, analysis.encoded)
     require_knots(*cases.loc[cases.lead_h == 0, ["true_kt", "wind_kt"]].to_numpy().T)
     over_land = cases.status.str.contains(OVER_LAND)
@@ -47,7 +60,12 @@ def all_scores(analysis: Analysis) -> pd.DataFrame:
     if analysis.bundle.card.official:
         helped = with_truth(intensity_table(analysis.encoded, analysis.bundle, analysis.tracks, True), analysis.encoded)
         used = helped.status.str.contains(WITH_OFFICIAL)
-        kinds[WITH_OFFICIAL] = helped.assign(imagery_kt=cases.wind_kt, official_kt=_official_held(analysis))[used]
+        kinds[WITH_OFFICIAL] = helped.assign(usual_kt=cases.wind_kt, official_kt=_official_held(analysis))[used]
+    truth = cases[["storm", "time", "lead_h", "source", "true_kt", "true_now_kt"]].assign(usual_kt=cases.wind_kt)
+    for kind, estimates in (spoilt or {}).items():
+        kinds[kind] = estimates.assign(
+            estimate_now_kt=np.repeat(estimates.wind_kt.to_numpy()[:: len(LEADS_H)], len(LEADS_H))
+        ).merge(truth)
     tables = [scores(rows).assign(kind=kind) for kind, rows in kinds.items()]
     table = pd.concat([table for table in tables if len(table)], ignore_index=True)
     table.insert(1, "kind", table.pop("kind"))
@@ -130,7 +148,7 @@ def _scores(cases: pd.DataFrame) -> dict[str, float]:
         "bias_true_over_112_kt": error_kt[answered.true_kt > 112].mean(),
         "covered_share_over_95_kt": inside[ranged.wind_kt > 95].mean(),
         "ri_brier_skill": _ri_skill(answered),
-        "imagery_alone_rmse_kt": rms(answered.get("imagery_kt", np.nan) - answered.true_kt),
+        "usual_rmse_kt": rms(answered.get("usual_kt", np.nan) - answered.true_kt),
         "official_persistence_rmse_kt": rms(answered.get("official_kt", np.nan) - answered.true_kt),
     }
 

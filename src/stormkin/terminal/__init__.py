@@ -7,6 +7,7 @@ from stormkin.terminal.blockage import outlook
 from stormkin.terminal.briefing import report
 from stormkin.terminal.checking import check_source
 from stormkin.terminal.classes import classify, finetune, worth_labelling
+from stormkin.terminal.diagnosis import diagnose
 from stormkin.terminal.fetching import fetch
 from stormkin.terminal.filters import Filters
 from stormkin.terminal.index import open_index
@@ -33,6 +34,7 @@ __all__ = [
     "check_source",
     "classify",
     "coverage",
+    "diagnose",
     "evaluate",
     "fetch",
     "finetune",

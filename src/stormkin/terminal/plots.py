@@ -9,7 +9,7 @@ from matplotlib.image import AxesImage
 from PIL.Image import Image
 
 from stormkin.core.errors import StormkinError
-from stormkin.core.figures import GREY, new_figure
+from stormkin.core.figures import BLUE, GREY, ORANGE, new_figure, plain_axes
 from stormkin.core.grid import KM_PER_NM
 from stormkin.core.output import clock
 from stormkin.core.reflectivity import to_dbz
@@ -112,4 +112,16 @@ def source_figure(
         decoded.text(0, north_km[0], f"{radius_nm} NM", ha="center", va="bottom", fontsize=8)
     original.set_title("As published (pixels)")
     decoded.set_title("Decoded, north up")
+    return figure
+
+
+def calibration_figure(reliability: pd.DataFrame) -> Figure:
+    figure = new_figure(5, 5, "Calibration of the outlook")
+    axes = plain_axes(figure.subplots())
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
+    for (lead_min, rows), colour in zip(reliability.groupby("lead_min"), (BLUE, ORANGE), strict=False):
+        axes.fill_between(rows.probability, rows.share_low, rows.share_high, color=colour, alpha=0.2, linewidth=0)
+        axes.plot(rows.probability, rows.blocked_share, ".-", color=colour, label=f"{lead_min} min, with 90% interval")
+    axes.set(xlabel="Probability given", ylabel="Share of zones then blocked")
+    axes.legend(frameon=False)
     return figure
