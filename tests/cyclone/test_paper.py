@@ -34,7 +34,7 @@ def tcir(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["paper", "lstm"])
 def bundle(request, tcir):
-    longer = {"epochs": 80, "learning_rate": 0.01, "temporal_epochs": 150, "temporal_learning_rate": 0.01}
+    longer = {"epochs": 80, "learning_rate": 0.01, "temporal_epochs": 800, "temporal_learning_rate": 0.01}
     recipe = load_recipe(CycloneRecipe, request.param, **SMALL | longer | {"constant_rate": False})
     return cyclone.train(tcir / "prepared", tcir / request.param, recipe)
 
