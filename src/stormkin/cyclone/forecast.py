@@ -22,7 +22,7 @@ from stormkin.models.history import Timeline
 
 WEAKEST_KT, STRONG_KT = 15, 95
 HIGHEST_PRESSURE_HPA = 1012
-HPA_PER_KT = -0.75  # The slope of pressure against wind in the training labels.
+HPA_PER_KT = -0.84  # The slope of pressure against wind in the training labels.
 OVER_LAND, WITH_OFFICIAL = "decayed over land", "with official winds"
 _OUTPUTS = ("wind_kt", "spread_kt", "pressure_hpa", "ri_probability", "lat", "lon", "land_h", "official_trust")
 

@@ -57,7 +57,7 @@ class Library:
     def local_clock(self) -> dict[str, np.ndarray]:
         """Each frame's local hour, month and weekday, counted from zero."""
         local = from_seconds(self.times_s).tz_convert(self.index.site.settings.time_zone)
-        parts = {"hour": local.hour, "month": local.month - 1, "weekday": local.weekday}
+        parts = {"hour": local.hour, "month": local.month - 1, "weekday": local.day_of_week}
         return {name: np.asarray(values, "uint8") for name, values in parts.items()}
 
     @cached_property

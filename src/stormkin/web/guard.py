@@ -2,14 +2,16 @@
 
 import re
 import secrets
+from contextlib import suppress
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 MAX_UPLOAD_BYTES, MAX_BODY_BYTES = 500_000_000, 100_000
+MAX_DRAINED_BYTES = 10_000_000
 COOKIE = "stormkin_token"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -30,6 +32,8 @@ class Guard:
             await send(message)
 
         answer = self._intercept(Request(scope)) if scope["type"] == "http" else None
+        if answer:
+            await _drain(Request(scope, receive))
         await (answer or self._app)(scope, receive, send_with_headers)
 
     def _intercept(self, request: Request) -> Response | None:
@@ -58,5 +62,13 @@ class Guard:
         return secrets.compare_digest((offered or "").encode(), (self._token or "").encode())
 
 
+async def _drain(request: Request) -> None:
+    """Closing on an unread body resets the connection, and the client may then never see why."""
+    if 0 < int(request.headers.get("content-length", 0)) <= MAX_DRAINED_BYTES:
+        with suppress(ClientDisconnect):
+            async for _ in request.stream():
+                pass
+
+
 def _refusal(status: int, cause: str) -> Response:
-    return JSONResponse({"detail": cause}, status, {"Connection": "close"})  # Any body is left unread.
+    return JSONResponse({"detail": cause}, status, {"Connection": "close"})  # A large body is left unread.

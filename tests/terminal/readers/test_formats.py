@@ -115,7 +115,7 @@ def iem_picture(product="n0r", empty=False):
     picture.putpalette(np.random.default_rng(0).bytes(768))
     if not empty:
         picture.paste(
-            Image.fromarray(((dbz - offset) / gain).clip(0).astype("uint8")).convert("P"), (column[0], row[0])
+            Image.fromarray(((dbz.clip(offset) - offset) / gain).astype("uint8")).convert("P"), (column[0], row[0])
         )
     picture.save(contents, "png", compress_level=1)
     return contents.getvalue()
