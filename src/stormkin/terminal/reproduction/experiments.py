@@ -67,7 +67,7 @@ class Experiments:
         in_memory = min(2 * recipe.batch_frames, recipe.images_in_memory)
         return (
             1.3 * images * image_s,
-            1.5e9 + 2 * in_memory * image_bytes + 100 * recipe.batch_frames * recipe.input_px** 2,
+            1.5e9 + 2 * in_memory * image_bytes + 100 * recipe.batch_frames * recipe.input_px**2,
         )
 
     @cached_property
