@@ -330,7 +330,7 @@ def evaluate(
             from stormkin.core.figures import save_figure
             from stormkin.terminal.plots import calibration_figure
 
-            save_figure(calibration_figure(diagnose("reliability")), plot)
+            save_figure(calibration_figure(table if show == "reliability" else diagnose("reliability")), plot)
     emit(table, form, out, summarise_scores if show == "scores" else None)
 
 

@@ -1,11 +1,19 @@
-"""Catching winds that are called knots and are not."""
+"""Checking what users' winds are: their averaging period, and that those called knots are."""
 
 import numpy as np
+import pandas as pd
 
 from stormkin.core.errors import StormkinError
+from stormkin.core.tables import Table
 from stormkin.cyclone.scales import WIND_UNITS
 
 MIN_FRAMES = 8
+
+
+def averaging_periods(table: Table) -> pd.Series:
+    periods = table.numbers("averaging_min").fillna(1)
+    table.refuse(~periods.isin([1, 10]), "averaging_min", "is neither 1 nor 10")
+    return periods
 
 
 def require_knots(labels_kt: np.ndarray, estimates_kt: np.ndarray) -> None:

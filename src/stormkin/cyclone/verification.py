@@ -63,13 +63,16 @@ def all_scores(analysis: Analysis, spoilt: dict[str, pd.DataFrame] | None = None
         kinds[WITH_OFFICIAL] = helped.assign(usual_kt=cases.wind_kt, official_kt=_official_held(analysis))[used]
     truth = cases[["storm", "time", "lead_h", "source", "true_kt", "true_now_kt"]].assign(usual_kt=cases.wind_kt)
     for kind, estimates in (spoilt or {}).items():
-        kinds[kind] = estimates.assign(
-            estimate_now_kt=np.repeat(estimates.wind_kt.to_numpy()[:: len(LEADS_H)], len(LEADS_H))
-        ).merge(truth)
+        kinds[kind] = estimates.assign(estimate_now_kt=_estimate_held(estimates)).merge(truth)
     tables = [scores(rows).assign(kind=kind) for kind, rows in kinds.items()]
     table = pd.concat([table for table in tables if len(table)], ignore_index=True)
     table.insert(1, "kind", table.pop("kind"))
     return table
+
+
+def _estimate_held(estimates: pd.DataFrame) -> np.ndarray:
+    """Each frame's present wind, on all its rows."""
+    return estimates.wind_kt[estimates.lead_h == 0].to_numpy().repeat(len(LEADS_H))
 
 
 def _official_held(analysis: Analysis) -> np.ndarray:
@@ -101,7 +104,7 @@ def with_truth(estimates: pd.DataFrame, encoded: list[Encoded]) -> pd.DataFrame:
         {
             "source": np.repeat([item.frame.labels.source or "all" for item in encoded], len(LEADS_H)),
             "true_now_kt": np.repeat([item.frame.labels.wind_kt for item in encoded], len(LEADS_H)),
-            "estimate_now_kt": np.repeat(estimates.wind_kt[estimates.lead_h == 0].to_numpy(), len(LEADS_H)),
+            "estimate_now_kt": _estimate_held(estimates),
         }
     )
     cases = estimates.join(labels)
@@ -128,7 +131,7 @@ def scores(cases: pd.DataFrame) -> pd.DataFrame:
 def _scores(cases: pd.DataFrame) -> dict[str, float]:
     answered = cases.dropna(subset="wind_kt")
     error_kt = answered.wind_kt - answered.true_kt
-    low, high = interval(answered.storm, lambda square, count: np.sqrt(square / count), error_kt**2, error_kt.notna())
+    low, high = rms_interval(answered.storm, error_kt)
     ranged = answered.dropna(subset="wind_low_kt")
     inside = ranged.true_kt.between(ranged.wind_low_kt, ranged.wind_high_kt)
     return {
@@ -161,3 +164,7 @@ def _ri_skill(cases: pd.DataFrame) -> float:
 
 def rms(errors: pd.Series) -> float:
     return float(np.sqrt((errors**2).mean()))
+
+
+def rms_interval(storms: pd.Series, errors: pd.Series) -> tuple[float, float]:
+    return interval(storms, lambda square, count: np.sqrt(square / count), errors**2, errors.notna())

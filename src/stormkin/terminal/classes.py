@@ -13,12 +13,12 @@ from stormkin.terminal.index import Index, cache_key, open_index
 from stormkin.terminal.labelling import frame_labels, labels
 from stormkin.terminal.queries import Times, at_seconds, resolve
 from stormkin.terminal.readers import Paths
+from stormkin.terminal.reasons import UNKNOWN
 from stormkin.terminal.site import SiteLike
 from stormkin.terminal.zones import blocked_flags
 
 RULE_CLASSES = ("mild", "moderate", "severe")
 SEVERE_ZONES = 3
-UNKNOWN = "unknown"
 MAX_CLASSES = 50
 FOLDS = 5
 MAX_CANDIDATES = 5000

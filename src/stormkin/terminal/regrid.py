@@ -7,7 +7,7 @@ import numpy as np
 import pyproj
 
 from stormkin.core.errors import UnusableFrameError
-from stormkin.core.grid import centred_axis
+from stormkin.core.grid import centred_axis, wrap_degrees
 from stormkin.core.reflectivity import MISSING
 from stormkin.models.terminal import SITE_GRID
 from stormkin.terminal.readers.contract import Geometry, Raster
@@ -56,7 +56,7 @@ def cell_positions(geometry: Geometry, lat: float, lon: float, north_km: np.ndar
         x, y = local_projection(lat, lon)(x, y, inverse=True)
         if pyproj.CRS(geometry.projection).is_geographic:
             middle = geometry.corner_x + geometry.step_x * geometry.columns / 2
-            x = (x - middle + 180) % 360 - 180 + middle
+            x = wrap_degrees(x - middle) + middle
         else:
             x, y = pyproj.Proj(geometry.projection)(x, y)
     return np.stack([(y - geometry.corner_y) / geometry.step_y, (x - geometry.corner_x) / geometry.step_x])

@@ -1,4 +1,4 @@
-"""A source file: how to read one picture product. docs/sources.md explains each key."""
+"""A source file: how to read one picture product. docs/radar-inputs.md explains each key."""
 
 import re
 from datetime import datetime

@@ -15,7 +15,7 @@ from stormkin.terminal.aftermath import follow_on
 from stormkin.terminal.archive import DAY_S, unpack
 from stormkin.terminal.blockage import LEADS_MIN, chances
 from stormkin.terminal.index import Index, open_index
-from stormkin.terminal.matching import Library, distinct_events
+from stormkin.terminal.matching import distinct_events, library_of
 from stormkin.terminal.site import SiteLike, open_sites
 
 MATCHES = 5
@@ -98,7 +98,7 @@ def site_cases(
     library, queries = benchmark_queries(index, start_s)
     true, climate = follow_on(index, queries, LEADS_MIN), _usual(index.blocked[library])
     strength, rain = _pictures(index, np.concatenate([library, queries]), progress)
-    ours, shares = Library(index), np.log(np.nan_to_num(index.rows["shares"], nan=0.01) + 0.01)
+    ours, shares = library_of(index), np.log(np.nan_to_num(index.rows["shares"], nan=0.01) + 0.01)
     pixels = _principal_components(strength, len(library))
     matchers: dict[str, Callable[[int], np.ndarray]] = {
         "precedents": lambda k: np.searchsorted(library, ours.match(index.rows[queries[k]], MATCHES, start_s)[0]),

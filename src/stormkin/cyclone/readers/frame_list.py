@@ -13,6 +13,7 @@ from stormkin.core.errors import warn
 from stormkin.core.pictures import PICTURE_SUFFIXES
 from stormkin.core.tables import Table, read_table
 from stormkin.core.times import iso
+from stormkin.cyclone.label_units import averaging_periods
 from stormkin.cyclone.readers.contract import Frame, Labels, unusable
 from stormkin.cyclone.readers.picture import Picture, read_calibration
 
@@ -69,8 +70,7 @@ def _labels(table: Table) -> list[Labels]:
     wind_kt, pressure_hpa = table.numbers("wind_kt", high=250), table.numbers("pressure_hpa")
     # Track files mark a missing value with zero or less.
     table.refuse((pressure_hpa > 0) & ~pressure_hpa.between(850, 1050), "pressure_hpa", "is outside 850 to 1050")
-    periods = table.numbers("averaging_min").fillna(1)
-    table.refuse(~periods.isin([1, 10]), "averaging_min", "is neither 1 nor 10")
+    periods = averaging_periods(table)
     splits = table.text("split").str.lower().replace(_SPLIT_ALIASES)
     columns = (
         wind_kt.where(wind_kt > 0),

@@ -8,6 +8,7 @@ from stormkin.core.figures import BLUE, GREEN, GREY, ORANGE, RED, new_figure, pl
 from stormkin.core.study import Arrays
 from stormkin.cyclone.reproduction.experiments import EXTRACTORS
 from stormkin.cyclone.reproduction.tables import LOSSES
+from stormkin.cyclone.verification import rms
 
 COLOURS = (GREY, ORANGE, GREEN, BLUE)
 
@@ -31,7 +32,7 @@ def categories(now: pd.DataFrame) -> Figure:
     for k, (method, colour) in enumerate(zip(methods, COLOURS, strict=True)):
         errors = dict(list(now[now.method == method].groupby("category").error_kt))
         places = np.arange(len(errors)) + 0.2 * k - 0.3
-        bars.bar(places, [np.sqrt((part**2).mean()) for part in errors.values()], 0.18, color=colour, label=method)
+        bars.bar(places, list(map(rms, errors.values())), 0.18, color=colour, label=method)
         style = {"facecolor": colour}
         boxes.boxplot(list(errors.values()), positions=places, widths=0.15, patch_artist=True, boxprops=style, sym=".")
     plain_axes(bars).set(ylabel="RMSE (kt)")

@@ -7,6 +7,7 @@ from stormkin.core.bootstrap import interval
 from stormkin.core.study import verdict
 from stormkin.cyclone.reproduction.experiments import HINDSIGHT, LENGTHS
 from stormkin.cyclone.scales import CATEGORY_FLOORS_KT
+from stormkin.cyclone.verification import rms, rms_interval
 
 PUBLISHED_RMSE_KT = {
     "cross-entropy": 10.36,
@@ -50,7 +51,7 @@ def with_errors(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rmse(errors: pd.Series) -> float:
-    return round(float(np.sqrt((errors**2).mean())), 2)
+    return round(rms(errors), 2)
 
 
 def _mae(errors: pd.Series) -> float:
@@ -61,9 +62,7 @@ def comparison(now: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for method in (name for name in PUBLISHED_RMSE_KT if name in set(now.method)):
         part = now[now.method == method]
-        low, high = interval(
-            part.storm, lambda square, count: np.sqrt(square / count), part.error_kt**2, part.error_kt.notna()
-        )
+        low, high = rms_interval(part.storm, part.error_kt)
         row = {"method": method, "paper's RMSE": PUBLISHED_RMSE_KT[method], "RMSE": _rmse(part.error_kt)}
         row |= {"90% interval": f"{low:.1f} to {high:.1f}", "MAE": _mae(part.error_kt)}
         rows.append(

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from stormkin.core.tables import read_table
+from stormkin.cyclone.label_units import averaging_periods
 from stormkin.cyclone.scales import WIND_UNITS
 from stormkin.cyclone.tracks.track import Track, tidy_fixes
 
@@ -17,8 +18,7 @@ def read(path: Path) -> list[Track]:
     wind_kt = pd.Series(float("nan"), table.cells.index)
     for suffix, per_kt in WIND_UNITS.values():
         wind_kt = wind_kt.fillna(table.numbers(f"wind_{suffix}", high=250 * per_kt) / per_kt)
-    periods = table.numbers("averaging_min").fillna(1)
-    table.refuse(~periods.isin([1, 10]), "averaging_min", "is neither 1 nor 10")
+    periods = averaging_periods(table)
     fixes = pd.DataFrame(
         {
             "time": table.times("time", required=True),
