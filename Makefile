@@ -38,5 +38,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev-installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[train,satellite,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[train,satellite,cluster,dev]"
 	touch $@ .venv/base-installed

@@ -21,12 +21,21 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def process_count() -> int:
+    """How many processes `torchrun` has started for this job."""
+    return int(os.environ["WORLD_SIZE"]) if "TORCHELASTIC_RUN_ID" in os.environ else 1
+
+
+def process_rank() -> int:
+    return int(os.environ["RANK"]) if process_count() > 1 else 0
+
+
+def parallel_map(function: Callable[[T], R], items: Iterable[T], workers: int | None = None) -> Iterator[R]:
     """Results in order, with few in flight so that memory stays flat.
 
     Threads suffice: the decoders, NumPy and ONNX Runtime all release the interpreter lock.
     """
-    workers = core_count()
+    workers = workers or core_count()
     pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for item in items:

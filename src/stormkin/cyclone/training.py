@@ -11,7 +11,7 @@ from stormkin.cyclone.training_set import fingerprint, fitted_to, labelled_parts
 from stormkin.models.bundle import WEIGHTS, write_files
 from stormkin.models.cyclone import Architecture, CycloneBundle, CycloneCard, CycloneRecipe, Model, load_model
 from stormkin.models.recipe import Recipe, load_recipe
-from stormkin.models.workshop import workshop
+from stormkin.models.workshop import dismiss_helpers, workshop
 
 
 def train(
@@ -51,6 +51,7 @@ def train(
         else:
             files = joint.train(frames, settings, run, start.read(WEIGHTS) if start else None)
         del frames  # Windows cannot remove a file that is still mapped.
+        dismiss_helpers()
         summary = {
             "frames": len(training),
             "first_time": str(min(frame.time for frame in training).date()),

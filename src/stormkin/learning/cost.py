@@ -5,13 +5,14 @@ import time
 import torch
 
 from stormkin.learning.backbone import resnet_trunk
+from stormkin.learning.processes import own_device
 
 TRIAL_IMAGES = 8
 
 
 def image_cost(backbone: str, blocks: tuple[int, ...], size_px: int) -> tuple[float, float]:
     """The seconds and bytes that one image adds to a training step."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = own_device()
     trunk = resnet_trunk(backbone, 3, blocks, pretrained=False)[0].to(device)
     trunk.to(memory_format=torch.channels_last)
     count = max(TRIAL_IMAGES, 300_000 // size_px**2)

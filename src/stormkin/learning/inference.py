@@ -7,10 +7,12 @@ import numpy as np
 import torch
 from torch import nn
 
+from stormkin.learning.processes import own_device
+
 
 def in_batches(network: nn.Module, inputs: np.ndarray, size: int = 32) -> np.ndarray:
     """A network's output for each input, worked out on a GPU if there is one."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = own_device()
     network.eval().to(device)
     with torch.no_grad():
         parts = [network(torch.tensor(inputs[k : k + size], device=device)).cpu() for k in range(0, len(inputs), size)]

@@ -1,4 +1,4 @@
-"""The one training loop: seeded, resumable, and on a GPU when there is one."""
+"""The one training loop: seeded, resumable, and on a GPU or several processes when it has them."""
 
 import io
 import time
@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from lightning_fabric import Fabric
 from torch import nn
 
 from stormkin.core.errors import StormkinError
-from stormkin.core.parallel import Progress
+from stormkin.core.parallel import Progress, parallel_map, process_rank
 from stormkin.core.storage import replacing
+from stormkin.learning.processes import from_first, joined, own_device
 
 CHECKPOINT_EVERY_S = 30
 MAX_GRADIENT_NORM = 2.0
@@ -42,6 +42,13 @@ def constant(share_done: float) -> float:
     return 1.0
 
 
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Where it must be emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def fit(
     task: str,
     objective: nn.Module,
@@ -59,30 +66,37 @@ def fit(
     `stop`, given the losses so far, can end training early.
     The objective is left on the CPU in evaluation mode.
     """
-    fast_bfloat16 = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-    fabric = Fabric(accelerator="auto", devices=1, precision="bf16-mixed" if fast_bfloat16 else "32-true")
-    wrapped = fabric.setup_module(objective.train())
+    device, wrapped = own_device(), joined(objective.train())
+    mixed_precision = torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device))
     stepper = optimiser(objective)
     peak_rates = [group["lr"] for group in stepper.param_groups]
     checkpoint = run.folder / f"{task.lower().replace(' ', '-')}.checkpoint"
     losses = _restore(checkpoint, objective, stepper)
     norms = nn.ModuleList(layer for layer in objective.modules() if isinstance(layer, nn.BatchNorm2d))
     saved_at = time.monotonic()
-    for step in range(len(losses), steps):
+
+    def loaded(step: int) -> dict[str, torch.Tensor]:
+        batch = {name: torch.from_numpy(array) for name, array in batch_at(step).items()}
+        return {name: tensor.pin_memory() for name, tensor in batch.items()} if device.type == "cuda" else batch
+
+    for step, batch in enumerate(parallel_map(loaded, range(len(losses), steps), workers=1), len(losses)):
         if stop(losses):
             break
         torch.manual_seed(int(run.random(step).integers(2**62)))
         norms.train(step / steps < freeze_norm_after)
         for group, peak in zip(stepper.param_groups, peak_rates, strict=True):
             group["lr"] = peak * schedule(step / steps)
-        loss = wrapped(**{name: torch.from_numpy(array).to(fabric.device) for name, array in batch_at(step).items()})
+        with mixed_precision:
+            loss = wrapped(**{name: tensor.to(device, non_blocking=True) for name, tensor in batch.items()})
         stepper.zero_grad()
-        fabric.backward(loss)
+        loss.backward()
         nn.utils.clip_grad_norm_(objective.parameters(), MAX_GRADIENT_NORM)
         stepper.step()
         losses.append(loss.item())
         if not np.isfinite(losses[-1]):
             raise StormkinError(f"training diverged at step {step + 1}; lower the recipe's learning_rate")
+        if process_rank() > 0:
+            continue
         if step + 1 == steps or time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
             _save(checkpoint, objective, stepper, losses)
             saved_at = time.monotonic()
@@ -99,9 +113,10 @@ def _save(path: Path, objective: nn.Module, stepper: torch.optim.Optimizer, loss
 
 
 def _restore(path: Path, objective: nn.Module, stepper: torch.optim.Optimizer) -> list[float]:
-    if not path.exists():
+    contents = from_first(path.read_bytes() if path.exists() else None)
+    if contents is None:
         return []
-    saved = torch.load(path, map_location="cpu", weights_only=True)
+    saved = torch.load(io.BytesIO(contents), map_location="cpu", weights_only=True)
     objective.load_state_dict(saved["weights"])
     stepper.load_state_dict(saved["optimiser"])
     return saved["losses"]

@@ -8,13 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from stormkin.core.errors import StormkinError
+from stormkin.core.parallel import process_rank
 from stormkin.core.storage import read_fields, sole_writer, write_text
 from stormkin.models.bundle import CARD
 
 
 @contextmanager
 def workshop(out: Path, job: dict[str, Any]) -> Iterator[Path]:
-    """Yield a scratch folder inside `out`, kept until the block succeeds. `job` tells one run from another."""
+    """Yield a scratch folder inside `out`, kept until the block succeeds. `job` tells one run from another.
+
+    Under `torchrun` only the first process keeps checkpoints. The others get a folder for their frames.
+    """
+    if rank := process_rank():
+        scratch = out / f".helper-{rank}"
+        scratch.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+        return
     scratch = out / ".training"
     with sole_writer(out):
         if (out / CARD).exists():
@@ -29,3 +41,9 @@ def workshop(out: Path, job: dict[str, Any]) -> Iterator[Path]:
         write_text(record, json.dumps(job))
         yield scratch
         shutil.rmtree(scratch)
+
+
+def dismiss_helpers() -> None:
+    """Under `torchrun`, end every process but the first, which alone writes the bundle."""
+    if process_rank():
+        raise SystemExit

@@ -26,7 +26,7 @@ from stormkin.models.terminal import (
     block_mean,
     load_model,
 )
-from stormkin.models.workshop import workshop
+from stormkin.models.workshop import dismiss_helpers, workshop
 from stormkin.terminal.archive import unpack
 from stormkin.terminal.site import Site, SiteLike, open_sites
 from stormkin.terminal.timing import nearest, recent_frames, usual_step_s
@@ -80,6 +80,7 @@ def train(
                 codes for site, times_s in frames for codes in site.archive.frames(times_s) if _stormy(site, codes)
             )
             files, count, size = paper.train(stormy, settings, run)
+        dismiss_helpers()
         summary = {"stormy_frames": count, "sites": seen + (start.card.training["sites"] if start else [])}
         card = TerminalCard(recipe=settings, training=summary, embedding_size=size)
         return write_card(Path(out), write_files(Path(out), card, files).card)

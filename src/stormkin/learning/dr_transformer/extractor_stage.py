@@ -12,6 +12,7 @@ from stormkin.learning.dr_transformer.network import TYPICAL_KT, UNIT_KT
 from stormkin.learning.dr_transformer.views import View, four_rotations
 from stormkin.learning.inference import in_batches
 from stormkin.learning.loop import Batch, Run, constant, fit, warm_up_then_decay
+from stormkin.learning.processes import shared_out
 from stormkin.models.cyclone import CycloneRecipe
 
 CLASS_WIDTH_KT, CLASSES = 5, 41
@@ -62,7 +63,7 @@ class PaperExtractor(nn.Module):
         self.project = nn.Linear(width, recipe.embedding_size)
 
     def embed(self, views: Tensor) -> Tensor:
-        embeddings = self.project(self.trunk(views).mean(dim=(2, 3))).float()
+        embeddings = self.project(shared_out(self.trunk, views).mean(dim=(2, 3))).float()
         return embeddings if self.recipe.loss in ("cross_entropy", "regression") else functional.normalize(embeddings)
 
     def rotations(self, views: Tensor) -> Tensor:

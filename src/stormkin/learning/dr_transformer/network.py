@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from stormkin.learning.backbone import resnet_trunk
 from stormkin.learning.dr_transformer.views import View, four_rotations
+from stormkin.learning.processes import shared_out
 from stormkin.models.cyclone import LEADS_H, Architecture
 from stormkin.models.history import CONTEXT_SIZE
 
@@ -30,7 +31,7 @@ class Extractor(nn.Module):
         nn.init.zeros_(self.locate.weight)
 
     def forward(self, views: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.trunk(views)
+        features = shared_out(self.trunk, views)
         core = features[:, :, self.middle, self.middle]
         pooled = torch.cat([features.mean(dim=(2, 3)), core.mean(dim=(2, 3))], dim=1)
         return self.project(pooled).float(), self.locate(core.flatten(1)).float() * UNIT_KM / 4

@@ -68,13 +68,25 @@ class Body(nn.Module):
         nn.init.zeros_(self.steer.weight)
         nn.init.zeros_(self.steer.bias)  # type: ignore[arg-type]
 
-    def forward(self, counts: Tensor, age_min: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def dropout_masks(self, counts: Tensor) -> tuple[Tensor, ...]:
+        """For the middle and coarse channels. Drawn for the whole batch, so any number of processes gets the same."""
+        return tuple(
+            functional.dropout(counts.new_ones(len(counts), channels, 1, 1), share)
+            for channels, share in (
+                (self.from_middle.in_channels, DROPOUT),
+                (self.from_coarse.in_channels - 1, 2 * DROPOUT),
+            )
+        )
+
+    def forward(
+        self, counts: Tensor, age_min: Tensor, middle_kept: Tensor | int = 1, coarse_kept: Tensor | int = 1
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """Look features, `[scene, lead, channel, row, column]` maps, and velocity. An absent slot is all zeros."""
         with torch.no_grad(), torch.autocast(counts.device.type, enabled=False):
             inputs, velocity = self._aligned(counts.float(), age_min / 60)
         fine = self.fine(inputs.contiguous(memory_format=torch.channels_last))
-        middle = functional.dropout2d(self.middle(fine), DROPOUT, self.training)
-        coarse = functional.dropout2d(self.coarse(middle), 2 * DROPOUT, self.training)
+        middle = self.middle(fine) * middle_kept
+        coarse = self.coarse(middle) * coarse_kept
         speed = functional.avg_pool2d(velocity.norm(dim=1, keepdim=True), 4)
         middle = middle + _doubled(self.from_coarse(torch.cat([coarse, speed], dim=1)))
         features = self.merge(fine + _doubled(self.from_middle(middle.relu())))

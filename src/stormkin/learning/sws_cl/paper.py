@@ -13,6 +13,7 @@ from stormkin.core.errors import StormkinError
 from stormkin.learning import export
 from stormkin.learning.backbone import resnet_trunk
 from stormkin.learning.loop import Batch, Run, constant, fit, warm_up_then_decay
+from stormkin.learning.processes import shared_out
 from stormkin.learning.sws_cl import losses, views
 from stormkin.models.bundle import ENCODER, WEIGHTS
 from stormkin.models.terminal import SITE_GRID, TerminalRecipe
@@ -48,12 +49,14 @@ class Contrastive(nn.Module):
         """
         both = views.pair(pictures.float(), self.recipe.views)
         if len(both) <= self.recipe.images_in_memory:
-            features = self.body(both)
+            features = shared_out(self.body, both)
         else:
             # Every part holds both kinds of view, or batch normalisation could tell them apart.
             count = -(-len(both) // self.recipe.images_in_memory)
             parts = zip(*(half.tensor_split(count) for half in both.chunk(2)), strict=True)
-            halves = [checkpoint(self.body, torch.cat(part), use_reentrant=False).chunk(2) for part in parts]
+            halves = [
+                checkpoint(shared_out, self.body, torch.cat(part), use_reentrant=False).chunk(2) for part in parts
+            ]
             features = torch.cat([torch.cat(half) for half in zip(*halves, strict=True)])
         twins = torch.eye(len(both), device=both.device).roll(len(pictures), dims=1)
         return losses.nt_xent(self.project(features).float(), twins, self.recipe.temperature)

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from stormkin.learning import export
 from stormkin.learning.loop import Run, fit
+from stormkin.learning.processes import shared_out
 from stormkin.learning.sws_cl import losses
 from stormkin.learning.sws_cl.batches import TrainingScenes, assemble
 from stormkin.learning.sws_cl.network import WINDOW_CELLS, Body, Encoder, Head, patches
@@ -37,7 +38,7 @@ class Objective(nn.Module):
 
     def forward(self, counts: Tensor, age_min: Tensor, future: Tensor, cover: Tensor) -> Tensor:
         counts, future = _varied(torch.cat([counts, future], dim=1)).split([counts.shape[1], future.shape[1]], dim=1)
-        look, maps, _ = self.body(counts, age_min)
+        look, maps, _ = shared_out(self.body, counts, age_min, *self.body.dropout_masks(counts))
         later = future.float() / CELLS_PER_BLOCK
         # Only what was seen, both now and later, can be a target.
         later[:, :, SEEN] *= counts[:, :1, SEEN] / CELLS_PER_BLOCK
