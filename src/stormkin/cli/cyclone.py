@@ -20,6 +20,7 @@ from stormkin.cli.shared import (
     RecipeOption,
     ReproductionOption,
     ScaleOption,
+    SchedulerOption,
     SeedOption,
     SeedsOption,
     StaleOption,
@@ -238,13 +239,16 @@ def prepare(
     track: TrackOption = None,
     storm: StormOption = None,
     recipe: RecipeOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Turn labelled frames into a set to train on, split by storm."""
     from stormkin import cyclone
     from stormkin.core.output import to_text
 
     with shown_progress() as progress:
-        account = cyclone.prepare(inputs, out, recipe or "default", track=track, storm=storm, progress=progress)
+        account = cyclone.prepare(
+            inputs, out, recipe or "default", track=track, storm=storm, scheduler=scheduler, progress=progress
+        )
     usable = account[account.status == "ok"]
     counts = usable.groupby("split").agg(
         storms=("storm", "nunique"), frames=("time", "size"), labelled=("wind_kt", "count")

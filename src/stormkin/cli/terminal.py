@@ -19,6 +19,7 @@ from stormkin.cli.shared import (
     RecipeOption,
     ReproductionOption,
     ScaleOption,
+    SchedulerOption,
     SeedOption,
     SeedsOption,
     StaleOption,
@@ -135,13 +136,16 @@ def add(
     also: Annotated[list[Path] | None, typer.Option(metavar="SITE", help="Feed this site in the same pass.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite times that the site already holds.")] = False,
     model: ModelOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Add radar frames to a site. Adding twice changes nothing."""
     from stormkin import terminal
     from stormkin.terminal.summary import summarise_account
 
     with shown_progress() as progress:
-        accounts = terminal.add([site, *(also or [])], paths, replace=replace, model=model, progress=progress)
+        accounts = terminal.add(
+            [site, *(also or [])], paths, replace=replace, model=model, scheduler=scheduler, progress=progress
+        )
     print("".join(map(summarise_account, accounts)), end="")
 
 

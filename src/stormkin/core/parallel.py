@@ -3,14 +3,22 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 Progress = Callable[[str, int, int], None]
 """Called with what is being done, the count done and the total."""
+
+
+class Mapper(Protocol):
+    """Like `map`, on several cores or machines, handing `per_task` items at a time to a worker."""
+
+    def __call__(self, function: Callable[[T], R], items: Iterable[T], per_task: int = 1) -> Iterator[R]: ...
 
 
 def no_progress(task: str, done: int, total: int) -> None:
@@ -30,20 +38,34 @@ def process_rank() -> int:
     return int(os.environ["RANK"]) if process_count() > 1 else 0
 
 
-def parallel_map(function: Callable[[T], R], items: Iterable[T], workers: int | None = None) -> Iterator[R]:
-    """Results in order, with few in flight so that memory stays flat.
-
-    Threads suffice: the decoders, NumPy and ONNX Runtime all release the interpreter lock.
-    """
+def parallel_map(
+    function: Callable[[T], R], items: Iterable[T], per_task: int = 1, workers: int | None = None
+) -> Iterator[R]:
+    """Results in order. Threads suffice: the decoders, NumPy and ONNX Runtime all release the interpreter lock."""
     workers = workers or core_count()
-    pending: deque[Future[R]] = deque()
     with ThreadPoolExecutor(workers) as pool:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) >= 4 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from in_order(lambda work: pool.submit(work).result, function, items, per_task, workers)
+
+
+def in_order(
+    submit: Callable[[Callable[[], list[R]]], Callable[[], list[R]]],
+    function: Callable[[T], R],
+    items: Iterable[T],
+    per_task: int,
+    workers: int,
+) -> Iterator[R]:
+    """Few tasks are in flight, so that memory stays flat. `submit` starts one and returns how to wait for it."""
+    remaining, pending = iter(items), deque[Callable[[], list[R]]]()
+    while some := list(islice(remaining, per_task)):
+        pending.append(submit(partial(_each, function, some)))
+        if len(pending) >= 4 * workers:
+            yield from pending.popleft()()
+    while pending:
+        yield from pending.popleft()()
+
+
+def _each(function: Callable[[T], R], items: list[T]) -> list[R]:
+    return list(map(function, items))
 
 
 def counted(items: Iterable[T], task: str, total: int, progress: Progress) -> Iterator[T]:

@@ -1,5 +1,6 @@
 """Turning a user's labelled frames into a prepared set to train on."""
 
+import os
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -8,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from stormkin.core.cluster import mapper_for
 from stormkin.core.errors import StormkinError
-from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
+from stormkin.core.parallel import Mapper, Progress, counted, no_progress
 from stormkin.core.storage import PathLike, sole_writer
 from stormkin.core.times import TIME_DTYPE
 from stormkin.cyclone.encoding import encode
@@ -17,13 +19,15 @@ from stormkin.cyclone.fields import first_usable, load_field, moments
 from stormkin.cyclone.forecast import forecast_arrays
 from stormkin.cyclone.label_units import require_knots
 from stormkin.cyclone.locating import labelled_frames
-from stormkin.cyclone.readers import Inputs
+from stormkin.cyclone.readers import Inputs, listed
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.readers.prepared import MANIFEST, Manifest, PreparedSet
 from stormkin.cyclone.splits import split_by_storm
 from stormkin.cyclone.tracks import TrackFiles
 from stormkin.models.cyclone import CycloneRecipe, load_model
 from stormkin.models.recipe import load_recipe
+
+MOMENTS_PER_TASK = 8
 
 
 def prepare(
@@ -33,21 +37,23 @@ def prepare(
     *,
     track: TrackFiles | None = None,
     storm: str | None = None,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Put frames on a recipe's grid, with their labels, in the folder `out`, adding to what is there.
 
     Returns one row a frame: `storm, time, split, wind_kt, status, file`.
+    With a Dask `scheduler`'s address, its workers read the images; they must see the same files.
     """
     settings, folder = load_recipe(CycloneRecipe, recipe), Path(out)
-    frames, _ = labelled_frames(inputs, track, storm)
+    frames, _ = labelled_frames(_absolute(inputs) if scheduler else inputs, track, storm)
     _check_label_units(frames)
     held = {channel for frame in frames for channel in frame.channels}
     channels = tuple(name for name in settings.channels if name in held) or settings.channels
     manifest = Manifest(grid=settings.grid, channels=channels, complete=False)
     if not (folder / MANIFEST).exists() and any(folder.glob("[!.]*.nc")):
         raise StormkinError(f"{folder} already holds other netCDF files; prepare into a new folder")
-    with sole_writer(folder):
+    with mapper_for(scheduler) as mapper, sole_writer(folder):
         if (folder / MANIFEST).exists():
             _require_same_grid(PreparedSet.open(folder), manifest)
         prepared = PreparedSet(folder, manifest)
@@ -56,11 +62,16 @@ def prepare(
             frame for frame in frames + [kept[0] for kept in stored.values() if kept] if pd.notna(frame.time)
         )
         prepared.write_manifest(complete=False)
-        account = _write(prepared, frames, stored, splits, progress)
+        account = _write(prepared, frames, stored, splits, progress, mapper)
         prepared.write_manifest(complete=True)
     if not (account.status == "ok").any():
         raise StormkinError(f"no usable frame among {len(account)}; {account.file[0]} is {account.status[0]}")
     return account
+
+
+def _absolute(inputs: Inputs) -> Inputs:
+    """A worker has its own working folder."""
+    return [Path(item).absolute() if isinstance(item, str | os.PathLike) else item for item in listed(inputs)]
 
 
 def _check_label_units(frames: list[Frame]) -> None:
@@ -83,12 +94,13 @@ def _write(
     stored: dict[str, list[Frame]],
     splits: dict[str, str],
     progress: Progress,
+    mapper: Mapper,
 ) -> pd.DataFrame:
     load = partial(
         first_usable, use=partial(load_field, grid=prepared.manifest.grid, channels=prepared.manifest.channels)
     )
     grouped, rows = moments(frames), []
-    loaded = counted(parallel_map(load, grouped), "Preparing frames", len(grouped), progress)
+    loaded = counted(mapper(load, grouped, MOMENTS_PER_TASK), "Preparing frames", len(grouped), progress)
     for storm, results in groupby(loaded, key=lambda result: result[0].storm):
         split, usable = splits.get(storm, ""), {}
         for frame, field in results:

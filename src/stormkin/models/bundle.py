@@ -34,6 +34,11 @@ class Bundle(Generic[C]):
     def __init__(self, folder: Path, card: C) -> None:
         self.folder, self.card = folder, card
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another machine loads the files for itself, and has its own copy of a shipped model."""
+        shipped = self.folder.resolve().parent == SHIPPED.resolve()
+        return _reloaded, (type(self.card), None if shipped else self.folder.resolve(), self.card.sha256)
+
     @cached_property
     def encoder(self) -> Network:
         return Network(self.read(ENCODER), self.folder / ENCODER)
@@ -62,6 +67,15 @@ def load_bundle(kind: type[C], model: PathLike | Bundle[C] | None = None) -> Bun
     if not (folder / CARD).is_file():
         raise StormkinError(f"{folder} is not a model bundle: it has no {CARD}")
     return _load(kind, folder.resolve(), (folder / CARD).read_bytes())
+
+
+def _reloaded(kind: type[C], folder: Path | None, sha256: dict[str, str]) -> Bundle[C]:
+    bundle = load_bundle(kind, folder)
+    if bundle.card.sha256 != sha256:
+        raise StormkinError(
+            f"a worker has another model in {bundle.folder}; install the same stormkin on every machine"
+        )
+    return bundle
 
 
 @lru_cache(maxsize=4)

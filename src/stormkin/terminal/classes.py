@@ -9,9 +9,10 @@ from stormkin.core.storage import Document, read_stored, write_text
 from stormkin.core.times import from_seconds
 from stormkin.models.terminal import Model
 from stormkin.terminal.archive import DAY_S
-from stormkin.terminal.index import Index, cache_key, open_index
+from stormkin.terminal.cache import Rows, cache_key
+from stormkin.terminal.index import Index, open_index
 from stormkin.terminal.labelling import frame_labels, labels
-from stormkin.terminal.queries import Times, at_seconds, resolve
+from stormkin.terminal.queries import Queries, Times, at_seconds, resolve
 from stormkin.terminal.readers import Paths
 from stormkin.terminal.reasons import UNKNOWN
 from stormkin.terminal.site import SiteLike
@@ -22,6 +23,7 @@ SEVERE_ZONES = 3
 MAX_CLASSES = 50
 FOLDS = 5
 MAX_CANDIDATES = 5000
+FRAMES_AT_ONCE = 50_000
 CLASSIFIER = "classifier.json"
 
 
@@ -39,7 +41,13 @@ def classify(
     Once the site is fine-tuned the classes are its own, each with a `probability_<class>` column.
     """
     index = open_index(site, model)
-    queries = at_seconds(index, index.times_s) if at is None and frames is None else resolve(index, at, frames)
+    if at is not None or frames is not None:
+        return classes_of(index, resolve(index, at, frames))
+    parts = np.array_split(index.times_s, len(index.times_s) // FRAMES_AT_ONCE + 1)
+    return pd.concat([classes_of(index, at_seconds(index, part)) for part in parts], ignore_index=True)
+
+
+def classes_of(index: Index, queries: Queries) -> pd.DataFrame:
     table = pd.DataFrame({"time": queries.times, "class": classes_by_rule(index, queries.rows), "method": "rule"})
     classifier = read_stored(Classifier, path) if (path := index.site.folder / CLASSIFIER).exists() else None
     if classifier and classifier.features_key != cache_key(index.site, index.bundle):
@@ -52,7 +60,7 @@ def classify(
     return table.assign(frame_time=queries.frame_times, status=queries.statuses(index.site.zones.names))
 
 
-def classes_by_rule(index: Index, rows: np.ndarray) -> np.ndarray:
+def classes_by_rule(index: Index, rows: np.ndarray | Rows) -> np.ndarray:
     return by_rule(index.flags(rows), blocked_flags(rows["field_share"], index.site.settings.blocked_share))
 
 

@@ -11,9 +11,10 @@ from stormkin.core.errors import StormkinError, unknown_name
 from stormkin.core.times import TimeLike, parse_time, to_seconds
 from stormkin.terminal.action_log import actions, with_attribute
 from stormkin.terminal.aftermath import AFTER_S, BEFORE_S
-from stormkin.terminal.classes import RULE_CLASSES, classify
+from stormkin.terminal.classes import RULE_CLASSES, classes_of
 from stormkin.terminal.index import Index
 from stormkin.terminal.matching import Library, Wishes
+from stormkin.terminal.queries import at_seconds
 
 FOCUS_WEIGHT = 6.0
 
@@ -76,11 +77,11 @@ def _cyclic(text: str, what: str, names: list[str]) -> list[int]:
 
 
 def _of_class(index: Index, wanted: Sequence[str]) -> np.ndarray:
-    table = classify(index)
+    table = classes_of(index, at_seconds(index, index.times_s[index.stormy]))
     known = [name.removeprefix("probability_") for name in table if name.startswith("probability_")] or RULE_CLASSES
     if unknown := [name for name in wanted if name.casefold() not in map(str.casefold, known)]:
         raise unknown_name("class", unknown[0], known)
-    return table["class"].str.casefold().isin([name.casefold() for name in wanted]).to_numpy()[index.stormy]
+    return table["class"].str.casefold().isin([name.casefold() for name in wanted]).to_numpy()
 
 
 def _while_logged(index: Index, condition: str, times_s: np.ndarray) -> np.ndarray:

@@ -2,22 +2,27 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
+from stormkin.core.cluster import mapper_for
 from stormkin.core.errors import StormkinError, UnusableFrameError
-from stormkin.core.parallel import Progress, counted, no_progress, parallel_map
+from stormkin.core.parallel import Mapper, Progress, counted, no_progress, parallel_map
 from stormkin.core.times import from_seconds
 from stormkin.models.terminal import Model, load_model
 from stormkin.terminal.archive import day_of, pack
-from stormkin.terminal.index import open_index
-from stormkin.terminal.readers import Paths, list_scans
+from stormkin.terminal.cache import refresh_cache
+from stormkin.terminal.readers import Paths, list_scans, radar_files
 from stormkin.terminal.readers.contract import Scan
 from stormkin.terminal.regrid import onto_site_grid
+from stormkin.terminal.scenes import Describer
 from stormkin.terminal.site import Site, SiteLike, open_sites
 from stormkin.terminal.timing import recent_step_s
+
+MOMENTS_PER_TASK = 16
 
 
 @dataclass
@@ -49,27 +54,34 @@ def add(
     *,
     replace: bool = False,
     model: Model = None,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> list[Account]:
     """Add radar files, or folders of them, to a site or to several in one pass, and account for every file.
 
     A time that a site already holds is left as it is, unless `replace`. It is an error if no file can be read.
+    With a Dask `scheduler`'s address, its workers decode and describe the frames; they must see the same files.
     """
     sites, bundle = open_sites(site), load_model(model)
-    accounts = store_files(sites, paths, progress, replace)
+    with mapper_for(scheduler) as mapper:
+        files = [path.absolute() for path in radar_files(paths)] if scheduler else paths
+        accounts = store_files(sites, files, progress, replace, mapper)
+        for each in sites:
+            refresh_cache(Describer(each, bundle), progress, mapper)
     if not any(account.added + account.duplicates for account in accounts):
         causes = [f"{file}: {cause}" for file, cause in accounts[0].unreadable.items()]
         raise StormkinError(
             f"none of {len(causes)} files could be read; {causes[0]}" if causes else "found no radar files"
         )
-    for each in sites:
-        if each.archive.days():
-            open_index(each, bundle, progress)
     return accounts
 
 
 def store_files(
-    sites: list[Site], paths: Paths, progress: Progress = no_progress, replace: bool = False
+    sites: list[Site],
+    paths: Paths,
+    progress: Progress = no_progress,
+    replace: bool = False,
+    mapper: Mapper = parallel_map,
 ) -> list[Account]:
     """Decode each file once, and store it in every site that lacks its time."""
     if any(site.settings.source != sites[0].settings.source for site in sites):
@@ -79,12 +91,11 @@ def store_files(
     moments = [(int(time.timestamp()), list(group)) for time, group in groupby(scans, key=lambda scan: scan.time)]
     days = {day_of(time_s) for time_s, _ in moments}
     held = [{time_s for day in days for time_s in site.archive.contents(day)[0].tolist()} for site in sites]
-
-    def decode(moment: tuple[int, list[Scan]]) -> tuple[int, list[_Outcome]]:
-        return moment[0], _decode(moment[1], sites, [moment[0] in times and not replace for times in held])
-
-    decoded = counted(parallel_map(decode, moments), "Adding frames", len(moments), progress)
-    for day, results in groupby(decoded, key=lambda result: day_of(result[0])):
+    decode = partial(_decode, [(site.settings.lat, site.settings.lon) for site in sites])
+    jobs = ((group, [time_s in times and not replace for times in held]) for time_s, group in moments)
+    decoded = counted(mapper(decode, jobs, MOMENTS_PER_TASK), "Adding frames", len(moments), progress)
+    timed = zip((time_s for time_s, _ in moments), decoded, strict=True)
+    for day, results in groupby(timed, key=lambda result: day_of(result[0])):
         outcomes = dict(results)
         for index, (site, account) in enumerate(zip(sites, accounts, strict=True)):
             chunks = _tally({time_s: each[index] for time_s, each in outcomes.items()}, account)
@@ -98,19 +109,19 @@ def store_files(
     return accounts
 
 
-def _decode(scans: list[Scan], sites: list[Site], already_held: list[bool]) -> list[_Outcome]:
-    """Of several files for one time, the first that can be read counts."""
-    outcomes = [_Outcome() for _ in sites]
+def _decode(airports: list[tuple[float, float]], job: tuple[list[Scan], list[bool]]) -> list[_Outcome]:
+    """One moment's files, and whether each site holds it. Of several files, the first that can be read counts."""
+    (scans, already_held), outcomes = job, [_Outcome() for _ in airports]
     for scan in scans:
         raster = None
-        for site, outcome, held in zip(sites, outcomes, already_held, strict=True):
+        for (lat, lon), outcome, held in zip(airports, outcomes, already_held, strict=True):
             if held or outcome.chunk:
                 outcome.duplicates += 1
                 continue
             try:
                 raster = raster or scan.load()
                 raster.unknown_colours.clear()
-                outcome.chunk = pack(onto_site_grid(raster, site.settings.lat, site.settings.lon))
+                outcome.chunk = pack(onto_site_grid(raster, lat, lon))
                 outcome.unknown_colours += raster.unknown_colours
             except UnusableFrameError as error:
                 outcome.unreadable[scan.origin] = str(error)

@@ -22,6 +22,7 @@ SWEEPS = 2
 SAME_DAY_COST = 0.05
 """A second match from one day must be nearer by this share than the best from another."""
 SHORTLIST_PER_MATCH = 160
+FRAMES_PER_READ = 4096
 NO_GOOD_PRECEDENT = "no good precedent"
 GRADE_FLOORS = {"close": 0.75, "fair": 0.6, "loose": 0.45}
 
@@ -68,12 +69,15 @@ class Library:
     @cached_property
     def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
         """`[feature, frame]` blockage and looks. Frames run along the rows, which scans fastest."""
-        rows = self.index.rows[self.index.stormy]
-        # An unseen zone is half blocked: it matches neither a clear nor a blocked one.
-        blockage = np.nan_to_num(chances(self.index, rows), nan=0.5).astype("float32")
-        return np.ascontiguousarray(blockage.reshape(len(rows), np.prod(blockage.shape[1:])).T), rows[
-            "embedding"
-        ].T.copy()
+        stormy, zones = self.index.stormy, len(self.index.site.zones.names)
+        blockage = np.empty((len(LEAD_WEIGHTS) * zones, len(stormy)), "float32")
+        looks = np.empty((self.index.bundle.card.embedding_size, len(stormy)), "float32")
+        for part in (slice(start, start + FRAMES_PER_READ) for start in range(0, len(stormy), FRAMES_PER_READ)):
+            rows = self.index.rows.take(stormy[part], ["shares", "outlook", "embedding"])
+            # An unseen zone is half blocked: it matches neither a clear nor a blocked one.
+            blockage[:, part] = np.nan_to_num(chances(self.index, rows), nan=0.5).reshape(len(rows), -1).T
+            looks[:, part] = rows["embedding"].T
+        return blockage, looks
 
     def _own_cost(self, weights: np.ndarray) -> np.ndarray:
         """The part of each frame's distance that is the same for every query with these weights."""

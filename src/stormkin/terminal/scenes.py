@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from stormkin.core.parallel import parallel_map
 from stormkin.models.terminal import (
     ABOVE,
     FORECAST_LEADS_MIN,
@@ -27,6 +26,10 @@ class Describer:
 
     site: Site
     bundle: TerminalBundle
+
+    def __reduce__(self) -> tuple[type, tuple[Site, TerminalBundle]]:
+        """A worker can draw the zones' masks sooner than it can be sent them."""
+        return Describer, (Site(self.site.folder, self.site.settings), self.bundle)
 
     @cached_property
     def dtype(self) -> np.dtype:
@@ -59,7 +62,7 @@ class Describer:
             codes = unpack(chunk)
             return block_counts(codes), codes, *zones.measure(codes, settings.above_dbz, settings.blocked_share)
 
-        reduced = list(parallel_map(reduce, chunks))
+        reduced = list(map(reduce, chunks))
         absent, predicts = np.zeros_like(reduced[0][0]), self.bundle.card.recipe.predicts
 
         def row(slots: np.ndarray) -> tuple[object, ...]:
@@ -82,7 +85,7 @@ class Describer:
                 seen["embedding"][0],
             )
 
-        return np.array(list(parallel_map(row, history)), self.dtype)
+        return np.array(list(map(row, history)), self.dtype)
 
 
 def forget(rows: np.ndarray, unknown: np.ndarray) -> None:

@@ -16,8 +16,8 @@ def coverage(site: SiteLike, above_dbz: float | None = None) -> pd.DataFrame:
     level_dbz, limit = site.settings.above_dbz if above_dbz is None else above_dbz, site.settings.blocked_share
     if not -30 <= level_dbz <= 90:
         raise StormkinError(f"{level_dbz:g} dBZ is outside -30 to 90")
-    if not (days := site.archive.days()):
-        raise StormkinError(f"{site.folder} has no frames yet; add some with stormkin terminal add")
+    site.require_frames()
+    days = site.archive.days()
     (times_s, checksums), zones = map(np.concatenate, zip(*map(site.archive.contents, days), strict=True)), site.zones
     measured = (zones.measure(codes, level_dbz, limit) for codes in site.archive.frames(times_s))
     by_frame, storm_km2 = map(np.array, zip(*measured, strict=True))

@@ -47,6 +47,10 @@ class Site:
         shapes = self.settings.zones
         return zones_on_grid(shapes, self.settings.lat, self.settings.lon) if shapes else default_zones()
 
+    def require_frames(self) -> None:
+        if not self.archive.days():
+            raise StormkinError(f"{self.folder} has no frames yet; add some with stormkin terminal add")
+
 
 SiteLike = PathLike | Site
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import cast
 
 import h5py
 import xarray as xr
@@ -23,11 +22,14 @@ _LIST_SUFFIXES = {".csv", ".tsv", ".txt"}
 _DATA_SUFFIXES = NETCDF_SUFFIXES | {".h5", ".hdf5", ".hdf"}
 
 
+def listed(inputs: Inputs) -> list[Input]:
+    return [inputs] if isinstance(inputs, str | os.PathLike | xr.Dataset | xr.DataArray | Frame) else list(inputs)
+
+
 def read_frames(inputs: Inputs, labelled: bool = False) -> list[Frame]:
     """List the frames in files, folders, frame lists and xarray objects. No image is decoded yet."""
-    single = isinstance(inputs, str | os.PathLike | xr.Dataset | xr.DataArray | Frame)
     frames, files = [], []
-    for item in cast(Iterable[Input], [inputs] if single else inputs):
+    for item in listed(inputs):
         if isinstance(item, Frame):
             frames.append(item)
         elif isinstance(item, xr.Dataset | xr.DataArray):

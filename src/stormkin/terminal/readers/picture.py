@@ -21,6 +21,10 @@ class PictureReader:
         self._source = source
         self._legend = cache(partial(Legend, source))
 
+    def __reduce__(self) -> tuple[type, tuple[Source]]:
+        """The colour tables are too large to send to a worker."""
+        return PictureReader, (self._source,)
+
     def scans(self, path: Path) -> list[Scan]:
         return [Scan(str(path), self._source.time_of(path), partial(self.load, path))]
 
@@ -33,10 +37,14 @@ class PictureReader:
 
         def window(rows: slice, columns: slice) -> np.ndarray:
             left, top = crop.left + columns.start * crop.step, crop.top + rows.start * crop.step
-            part = picture.crop((left, top, crop.left + columns.stop * crop.step, crop.top + rows.stop * crop.step))
+            size = (columns.stop - columns.start, rows.stop - rows.start)
+            # Pillow samples at pixel centres. Taking every step-th pixel here spares converting the others.
+            inset = (1 - crop.step) / 2
+            placement = (crop.step, 0, left + inset, 0, crop.step, top + inset)
+            part = picture.transform(size, Image.Transform.AFFINE, placement)
             if source.values:
-                return _from_numbers(np.asarray(part)[:: crop.step, :: crop.step], source.values)
-            rgba = np.asarray(part.convert("RGBA")).view("<u4")[:: crop.step, :: crop.step, 0]
+                return _from_numbers(np.asarray(part), source.values)
+            rgba = np.asarray(part.convert("RGBA")).view("<u4")[..., 0]
             if source.map and (rgba == rgba[0, 0]).all() and picture.getcolors(1):
                 raise UnusableFrameError("the picture is blank, without even its map")
             return self._legend(picture.format == "JPEG").decode(rgba, unknown_colours)
