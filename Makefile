@@ -15,10 +15,13 @@ test: .venv/dev-installed
 
 # DATA is a folder of real imagery: see docs/development.md.
 bench: .venv/dev-installed
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
 	$(BIN)/python benchmarks/cyclone_frame.py
 	$(BIN)/python benchmarks/search_scale.py
 	$(BIN)/python benchmarks/files.py $(DATA)
 	$(BIN)/python benchmarks/web.py $(DATA)
+	$(BIN)/python benchmarks/training.py $(DATA)
+	$(BIN)/python benchmarks/growth.py
 
 # Installs the package as users do, with no extras, and runs both jobs outside this folder.
 install-check:

@@ -1,6 +1,6 @@
 """The outlook beside pysteps' probabilistic extrapolation, on the same queries. Usage: outlook_peer.py FROM SITE...
 
-Needs `pip install pysteps opencv-python-headless`. pysteps gives each pixel's chance of heavy echo; a logistic fit on
+Needs the bench extra. pysteps gives each pixel's chance of heavy echo; a logistic fit on
 the library's days turns a zone's mean chance into its chance of being blocked.
 """
 
@@ -16,7 +16,7 @@ from stormkin.core.reflectivity import to_dbz
 from stormkin.core.times import parse_time
 from stormkin.terminal.aftermath import follow_on
 from stormkin.terminal.index import Index
-from stormkin.terminal.timing import recent_frames
+from stormkin.terminal.timing import nearest
 from stormkin.terminal.verification import benchmark_queries
 
 LEADS_MIN, PIXELS_PER_STEP = (30, 60), 5  # The window grows by 1 km a minute, as in Germann and Zawadzki (2004).
@@ -35,7 +35,7 @@ def zone_means(index: Index, slots: np.ndarray) -> np.ndarray:
 
 def cases(index: Index, positions: np.ndarray, history: np.ndarray) -> list[np.ndarray]:
     true = follow_on(index, positions, LEADS_MIN)
-    full = (index.times_s[positions] - index.times_s[history[positions, 2]] == 1200) & (history[positions, 1] >= 0)
+    full = (history[positions] >= 0).all(axis=1)
     kept = full & np.isfinite(true).all(axis=(1, 2))
     means = np.array([zone_means(index, history[position]) for position in positions[kept]])
     return [
@@ -50,8 +50,9 @@ def main(start: str, *sites: str) -> None:
     fitting, scoring, climates = [], [], []
     for index in map(terminal.open_index, sites):
         library, queries = benchmark_queries(index, int(parse_time(start).timestamp()))
-        fitting.append(cases(index, library[::8], recent_frames(index.times_s)))
-        scoring.append(cases(index, queries, recent_frames(index.times_s)))
+        history = nearest(index.times_s, index.times_s[:, None] - [0, 600, 1200], 0)
+        fitting.append(cases(index, library[::8], history))
+        scoring.append(cases(index, queries, history))
         climates.append(np.tile(index.blocked[library].mean(axis=0), (len(scoring[-1][0]), 1)))
     (old_means, old_true, *_), (means, true, ours, days) = (
         map(np.concatenate, zip(*part, strict=True)) for part in (fitting, scoring)

@@ -6,6 +6,7 @@ import numpy as np
 from timing import report, side_by_side
 
 from stormkin import terminal
+from stormkin.terminal.cache import Rows, as_columns
 from stormkin.terminal.index import Index
 from stormkin.terminal.scenes import Describer
 
@@ -18,7 +19,11 @@ def main(folder: str, frames: int) -> None:
         rows[name] = random.random(rows[name].shape, "float32") ** 8
     rows["embedding"] /= np.linalg.norm(rows["embedding"], axis=1, keepdims=True)
     vectors = np.hstack([rows[name].reshape(frames, -1) for name in ("shares", "outlook", "embedding")])
-    index, filters = Index(site, bundle, rows), terminal.Filters(hours="12-20", months="may-sep", clear=["field"])
+    months = [as_columns(month).view for month in np.array_split(rows, frames // 8640)]
+    index, filters = (
+        Index(site, bundle, Rows(months, rows.dtype)),
+        terminal.Filters(hours="12-20", months="may-sep", clear=["field"]),
+    )
     rivals = {
         f"bare scan of {frames} vectors": lambda: np.argpartition(vectors @ vectors[-1], -5)[-5:],
         "similar": lambda: terminal.similar(index),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from stormkin import cyclone, terminal
 from stormkin.terminal.source import load_source
 
 ROOT = Path(__file__).parents[1]
@@ -32,6 +33,20 @@ def test_every_option_that_the_examples_use_exists(cli):
         words = shlex.split(line, comments=True)[1:]
         usage = cli(*words[: 2 if words[0] in ("cyclone", "terminal") else 1], "--help").stdout
         assert [word for word in words if word.startswith("--") and word not in usage] == [], line
+
+
+def test_the_reference_names_every_command_and_function(cli):
+    named = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/reference.md").read_text()))))
+    for group in (cyclone, terminal):
+        listing = cli(group.__name__.removeprefix("stormkin."), "--help").stdout.partition("Commands:")[2]
+        commands = set(re.findall(r"^  (\S+)", listing, re.MULTILINE))
+        assert len(commands) > 8
+        assert commands <= named
+        assert (
+            {name.replace("-", "_") for name in commands}
+            <= set(group.__all__)
+            <= {name.replace("-", "_") for name in named}
+        )
 
 
 def test_the_source_file_example_loads(tmp_path):

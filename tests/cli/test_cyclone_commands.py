@@ -36,6 +36,12 @@ def test_nothing_usable_is_one_line_and_keeps_the_old_output(cli, listed, tmp_pa
     assert result.stderr == "stormkin: no usable frame among 3; SIMULATED-0.png is unusable: file not found\n"
 
 
+def test_at_asks_about_an_earlier_frame(cli, listed):
+    asked = json.loads(cli("cyclone", "similar", listed, "--at", "2026-09-01 08:00", "--format", "json").stdout)
+    assert {row["time"] for row in asked} == {"2026-09-01T06:00:00Z"}
+    assert "no usable frame by 2026-08-01" in cli("cyclone", "report", listed, "--at", "2026-08-01").stderr
+
+
 def test_prepare_and_evaluate(cli, listed, tmp_path):
     assert "Prepared 3 of 3 frames" in cli("cyclone", "prepare", listed, "--out", tmp_path / "set").stdout
     assert "truth held" in cli("cyclone", "evaluate", tmp_path / "set").stdout

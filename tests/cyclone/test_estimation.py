@@ -54,10 +54,11 @@ def test_storms_do_not_share_history(storm, estimates):
 
 
 @pytest.mark.parametrize("axis", ["y", "x"])
-def test_a_southern_storm_gets_the_answer_of_its_mirror_image(storm, estimates, axis):
+def test_a_southern_storm_gets_the_answer_of_its_mirror_image(storm, axis):
     # Moved to the open Pacific, since land is not the same on both sides of the equator.
-    southern = storm.assign(lat=-storm.lat, lon=storm.lon - 270).assign_coords({axis: -storm[axis]})
-    np.testing.assert_allclose(cyclone.estimate(southern).wind_kt, estimates.wind_kt, atol=0.11)
+    northern = storm.assign(lon=storm.lon - 274)
+    southern = northern.assign(lat=-storm.lat).assign_coords({axis: -storm[axis]})
+    np.testing.assert_allclose(cyclone.estimate(southern).wind_kt, cyclone.estimate(northern).wind_kt, atol=0.11)
 
 
 def test_without_a_position_mirror_images_agree_too(storm, estimates):
@@ -71,7 +72,10 @@ def test_crossing_180_degrees_changes_nothing(storm, estimates):
     crossing = storm.assign(lon=(storm.lon + 36 + 180) % 360 - 180)
     assert crossing.lon.min() < -170
     assert crossing.lon.max() > 170
-    np.testing.assert_allclose(cyclone.estimate(crossing).wind_kt, estimates.wind_kt, atol=0.11)
+    table = cyclone.estimate(crossing)
+    np.testing.assert_allclose(now(table).wind_kt, now(estimates).wind_kt, atol=0.11)
+    np.testing.assert_allclose(table.wind_kt, cyclone.estimate(storm.assign(lon=storm.lon + 36)).wind_kt, atol=0.11)
+    np.testing.assert_allclose(table.wind_kt, estimates.wind_kt, atol=10)  # Its sea is a little cooler.
 
 
 @pytest.mark.parametrize("step_h", [1 / 6, 1, 24])

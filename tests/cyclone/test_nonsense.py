@@ -1,5 +1,7 @@
 """Wrong input that looks right is refused with its cause, and never answered."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from stormkin import cyclone
 from stormkin.core.errors import StormkinError
-from tests.cyclone.files import deck_line, write_frame_list
+from tests.cyclone.files import deck_line, on_degrees, write_frame_list
 
 
 def drawing(image):
@@ -72,3 +74,27 @@ def test_another_storm_s_track(storm, tmp_path):
 def test_objects(storm, spoil, cause):
     with pytest.raises(StormkinError, match=cause):
         cyclone.estimate(spoil(storm.isel(time=slice(2))))
+
+
+@pytest.mark.parametrize("mirror_k", [240, 248])
+def test_inverted_greys_that_stay_in_range(storm, mirror_k):
+    for frame in (4, 9, 14):
+        with pytest.raises(StormkinError, match="greys inverted"):
+            cyclone.estimate(2 * mirror_k - storm.ir[frame])
+
+
+def test_a_centre_that_misses_an_eye(storm):
+    wide = on_degrees(storm.ir[14], 15, 150, count=401).assign_coords(time=storm.time[14].values)
+    right, near = (cyclone.estimate(wide, lat=lat, lon=150).iloc[0] for lat in (15, 16.9))
+    assert (near.lat, near.wind_kt) == (pytest.approx(15, abs=0.15), pytest.approx(right.wind_kt, abs=5))
+    with pytest.raises(StormkinError, match=r"eye lies some 2[0-2]0 km to the S"):
+        cyclone.estimate(wide, lat=16.9, lon=150, refine=False)
+    with pytest.raises(StormkinError, match=r"eye lies some 4\d0 km to the E"):
+        cyclone.estimate(wide, lat=15, lon=145.8)
+
+
+def test_a_card_that_states_another_grid(storm, tmp_path):
+    folder = shutil.copytree(cyclone.load_model().folder, tmp_path / "model")
+    (folder / "card.json").write_text((folder / "card.json").read_text().replace('"size_px": 176', '"size_px": 160'))
+    with pytest.raises(StormkinError, match="another grid"):
+        cyclone.estimate(storm, folder)

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from stormkin.core.errors import StormkinError
 from stormkin.cyclone.readers import read_frames
 from stormkin.cyclone.simulation import simulate
 from stormkin.learning import loop
+from tests.conftest import TORCHRUN
 from tests.cyclone.files import write_frame_list
 
 TINY = """extends = "default"
@@ -20,6 +22,8 @@ embedding_size = 16
 epochs = 12
 batch_frames = 16
 learning_rate = 3e-3
+settling_steps = 20
+folds = 0
 """
 
 
@@ -70,6 +74,17 @@ def test_training_learns_and_its_bundle_loads(work, trained):
     assert present.rmse_kt < 18  # The labels' own spread is about 30 kt.
     assert len(trained.card.training["storms"]) == 4
     assert b"site-packages" not in trained.read("encoder.onnx") + trained.read("head.onnx")
+
+
+def test_folds_on_two_processes_score_every_storm_and_learn_from_all(work):
+    (work / "folds.toml").write_text(TINY.replace("folds = 0", "folds = 2"))
+    command = ["-m", "stormkin", "cyclone", "train", "prepared", "--out", "folded", "--recipe", "folds.toml"]
+    result = subprocess.run([*TORCHRUN, *command], cwd=work, check=True, capture_output=True, text=True, timeout=600)
+    card = cyclone.load_model(work / "folded").card
+    assert (len(card.training["storms"]), card.scores[0]["storms"], card.scores[0]["split"]) == (5, 5, "folds")
+    assert cyclone.evaluate(work / "prepared", work / "folded").rmse_kt[0] < 18
+    assert result.stdout.count("Wrote") == 1
+    assert [path for path in (work / "folded").iterdir() if path.is_dir()] == []
 
 
 class KilledError(Exception):

@@ -8,7 +8,7 @@ import torch
 
 from stormkin.core.parallel import no_progress, process_rank
 from stormkin.learning import loop
-from stormkin.learning.dr_transformer import extractor_stage, joint
+from stormkin.learning.dr_transformer import extractor_stage, objective
 from stormkin.learning.dr_transformer.network import DRTransformer
 from stormkin.learning.sws_cl import paper, predictive
 from stormkin.models.cyclone import CycloneRecipe
@@ -27,7 +27,7 @@ def cases():
     default, staged = (load_recipe(CycloneRecipe, name, **small) for name in ("default", "paper"))
     slots = len(default.history_ages_h)
     yield (
-        joint.Objective(DRTransformer(default, False), default),
+        objective.Objective(DRTransformer(default, False), default),
         {
             "fields": uniform(200, 290, 1, 32, 32),
             "history": np.arange(ROWS)[:, None] - np.arange(slots),
@@ -40,13 +40,13 @@ def cases():
         extractor_stage.Objective(extractor_stage.PaperExtractor(staged)),
         {"fields": uniform(200, 290, 2, 32, 32), "wind_kt": uniform(30, 140)},
     )
-    counts = uniform(0, 4, 6, 8, 64, 64)
+    counts = uniform(0, 4, 8, 8, 64, 64)
     counts[:, :, 0] = 16
     yield (
         predictive.Objective(load_recipe(TerminalRecipe, "default", width=8)),
         {
             "counts": counts[:, :-2],
-            "age_min": np.tile(np.float32([0, 10, 20, 30]), (ROWS, 1)),
+            "age_min": np.tile(np.float32([0, 5, 10, 20, 30, 50]), (ROWS, 1)),
             "future": counts[:, -2:],
             "cover": uniform(0, 1, 64, 64),
         },
@@ -56,10 +56,10 @@ def cases():
         yield paper.Contrastive(recipe), {"pictures": uniform(0, 1, 3, 16, 16)}
 
 
-def one_step(objective, batch, run):
-    loop.fit("Step", objective, lambda module: torch.optim.SGD(module.parameters(), 0), lambda step: batch, 1, run)
-    gradient = [weight.grad for weight in objective.parameters() if weight.grad is not None]
-    statistics = [values for name, values in objective.named_buffers() if "running" in name]
+def one_step(network, batch, run):
+    loop.fit("Step", network, lambda module: torch.optim.SGD(module.parameters(), 0), lambda step: batch, 1, run)
+    gradient = [weight.grad for weight in network.parameters() if weight.grad is not None]
+    statistics = [values for name, values in network.named_buffers() if "running" in name]
     return [torch.cat([part.flatten() for part in parts]) for parts in (gradient, statistics)]
 
 

@@ -73,6 +73,8 @@ def main() -> None:
         app(prog_name="stormkin")
     except StormkinError as error:
         sys.exit(f"stormkin: {error}")
+    except MemoryError:
+        sys.exit("stormkin: out of memory")
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         sys.exit(f"stormkin: {error.filename}: {cause}" if error.filename else f"stormkin: {cause}")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from stormkin.cli.shared import (
+    AtOption,
     BundleOption,
     CountOption,
     CreditOption,
@@ -132,19 +133,22 @@ def similar(
     storm: StormOption = None,
     lat: LatOption = None,
     lon: LonOption = None,
+    refine: RefineOption = None,
+    at: AtOption = None,
     k: CountOption = 5,
     library: LibraryOption = None,
     model: ModelOption = None,
     form: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Find the past storms that looked most like the latest frame, and how they went on."""
+    """Find the past storms that looked most like one frame (by default the latest), and how they went on."""
     from stormkin import cyclone
 
     with shown_progress() as progress:
-        table = cyclone.similar(
-            inputs, model, k=k, library=library, track=track, storm=storm, lat=lat, lon=lon, progress=progress
+        analysis = cyclone.analyse(
+            inputs, model, track=track, storm=storm, lat=lat, lon=lon, refine=refine, progress=progress
         )
+        table = cyclone.similar(analysis.up_to(at), k=k, library=library, progress=progress)
     emit(table, form, out)
 
 
@@ -156,21 +160,31 @@ def report(
     storm: StormOption = None,
     lat: LatOption = None,
     lon: LonOption = None,
+    refine: RefineOption = None,
+    at: AtOption = None,
     use_official: OfficialOption = False,
     units: UnitsOption = "kt",
     averaging: AveragingOption = "1min",
     library: LibraryOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Write a one-page briefing on a storm's latest frame."""
+    """Write a one-page briefing on a storm's frame, by default the latest."""
     from stormkin import cyclone
 
     with shown_progress() as progress:
         analysis = cyclone.analyse(
-            inputs, model, track=track, storm=storm, lat=lat, lon=lon, use_official=use_official, progress=progress
+            inputs,
+            model,
+            track=track,
+            storm=storm,
+            lat=lat,
+            lon=lon,
+            refine=refine,
+            use_official=use_official,
+            progress=progress,
         )
         page, picture = cyclone.report(
-            analysis, out, library=library, units=units, averaging=averaging, progress=progress
+            analysis.up_to(at), out, library=library, units=units, averaging=averaging, progress=progress
         )
     print(f"Wrote {page} and {picture}")
 
@@ -183,6 +197,7 @@ def watch(
         "cyclone-watch"
     ),
     storm: StormOption = None,
+    refine: RefineOption = None,
     use_official: OfficialOption = False,
     interval: IntervalOption = 10,
     stale_after: StaleOption = 90,
@@ -207,6 +222,7 @@ def watch(
         notify=announce,
         track=track,
         storm=storm,
+        refine=refine,
         use_official=use_official,
     )
 
@@ -278,7 +294,7 @@ def train(
         bundle = cyclone.train(
             data, out, recipe, start_from=start_from, epochs=epochs, seed=seed, credit=credit, progress=progress
         )
-    print(f"Wrote {out}. On the validation storms:\n{summarise_scores(pd.DataFrame(bundle.card.scores))}", end="")
+    print(f"Wrote {out}. On storms that were held out:\n{summarise_scores(pd.DataFrame(bundle.card.scores))}", end="")
 
 
 @app.command()

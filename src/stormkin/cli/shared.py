@@ -57,6 +57,7 @@ StaleOption = Annotated[
     float, typer.Option(min=0, metavar="MINUTES", help="Raise the alarm when the data is this old.")
 ]
 SchedulerOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Share the work out on a Dask cluster.")]
+AtOption = Annotated[str | None, typer.Option(metavar="TIME", help="The moment to ask about.")]
 CountOption = Annotated[int, typer.Option("-k", help="How many matches.")]
 OnceOption = Annotated[bool, typer.Option("--once", help="Look once and stop, as under cron.")]
 

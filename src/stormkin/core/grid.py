@@ -10,6 +10,7 @@ from stormkin.core.storage import Document
 EARTH_RADIUS_KM = 6371.0
 KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
 KM_PER_NM = 1.852
+COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 
 
 class Grid(Document):
@@ -87,6 +88,10 @@ def nearest_known(missing: np.ndarray) -> tuple[np.ndarray, ...]:
     from scipy import ndimage
 
     return tuple(ndimage.distance_transform_edt(missing, return_distances=False, return_indices=True))
+
+
+def compass_point(north: float, east: float) -> str:
+    return COMPASS[round(np.degrees(np.arctan2(east, north)) / 45) % 8]
 
 
 def distance_km(lat: float, lon: float, other_lat: float, other_lon: float) -> float:

@@ -10,10 +10,10 @@ import pandas as pd
 from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import no_progress
 from stormkin.core.times import from_seconds, to_seconds
+from stormkin.core.vectors import unit
 from stormkin.cyclone.encoding import Encoded, encode
 from stormkin.cyclone.estimation import Analysis, Options, analyse
 from stormkin.cyclone.locating import labelled_frames
-from stormkin.cyclone.novelty import unit
 from stormkin.cyclone.readers import Inputs
 from stormkin.cyclone.training_set import at_leads
 from stormkin.models.cyclone import CycloneBundle, Model

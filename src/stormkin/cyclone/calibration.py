@@ -1,65 +1,94 @@
-"""Finishing a trained bundle on storms that it has not seen: its ranges, its official-wind weights and its library."""
+"""Finishing a trained bundle: its corrections and ranges, fitted on storms that were held out, and its library."""
 
 import json
+from dataclasses import dataclass
 
 import numpy as np
 
 from stormkin.core.parallel import Progress
-from stormkin.cyclone.analogs import LIBRARY, Library
-from stormkin.cyclone.encoding import encode
+from stormkin.cyclone.adjustment import fit_adjustment
+from stormkin.cyclone.encoding import Encoded
 from stormkin.cyclone.estimation import conclude
 from stormkin.cyclone.forecast import STRONG_KT, forecast_arrays, timeline, usable_by_storm
-from stormkin.cyclone.novelty import NOVELTY, Novelty
 from stormkin.cyclone.official import OfficialWinds, fit_weights
 from stormkin.cyclone.readers.contract import Frame
+from stormkin.cyclone.reference import reference_files
 from stormkin.cyclone.training_set import at_leads
 from stormkin.cyclone.verification import all_scores
 from stormkin.models.bundle import Bundle, write_card, write_files
 from stormkin.models.cyclone import CycloneBundle
+from stormkin.models.history import recency_weights
 
 RANGE_COVERAGE = 0.9
 DOUBT_STORMS = 5
+ADJUSTMENT_STORMS = 60  # With fewer, a starting model's adjustment is kept.
+
+Fitted = dict[str, object]
 
 
-def finish(bundle: CycloneBundle, training: list[Frame], validation: list[Frame], progress: Progress) -> CycloneBundle:
-    held_out = encode(validation, bundle, progress)
-    true_kt = at_leads([item.frame for item in held_out], "wind_kt")
-    storms, staged = len({frame.storm for frame in validation}), bundle.card.recipe.staged
+@dataclass(frozen=True)
+class HeldOut:
+    """A network, and storms that it has not seen."""
+
+    bundle: CycloneBundle
+    encoded: list[Encoded]
+
+
+def finish(bundle: CycloneBundle, frames: list[Frame], held_out: list[HeldOut], progress: Progress) -> CycloneBundle:
+    """`frames` make the library. `held_out` is each fold's network with its storms, or the bundle's own."""
+    fitted = _calibration(held_out)
+    files = reference_files(bundle, frames, progress)
+    scores = all_scores([conclude(part.encoded, _with(part.bundle, fitted), {}, {}) for part in held_out])
+    scores["split"] = "folds" if bundle.card.recipe.folds else "val"
+    card = bundle.card.model_copy(update=fitted | {"scores": json.loads(scores.to_json(orient="records"))})
+    return write_card(bundle.folder, write_files(bundle.folder, card, files).card)
+
+
+def _calibration(held_out: list[HeldOut]) -> Fitted:
+    """The card's settings, each fitted on the errors that those before it leave."""
+    encoded = [item for part in held_out for item in part.encoded]
+    frames, fitted = [item.frame for item in encoded], Fitted()
+    true_kt, weights = at_leads(frames, "wind_kt"), recency_weights(timeline(frames).hours)
+    storms, staged = len({frame.storm for frame in frames}), held_out[0].bundle.card.recipe.staged
     trust = 1.0 if staged else storms / (storms + DOUBT_STORMS)
+
+    def so_far() -> dict[str, np.ndarray]:
+        parts = [forecast_arrays(part.encoded, _with(part.bundle, fitted)) for part in held_out]
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
     if not staged:  # The paper's recipes stay as published.
-        correction = _wind_correction(forecast_arrays(held_out, bundle)["wind_kt"][:, 0], true_kt[:, 0], trust)
-        bundle = _with(bundle, wind_correction=correction)
-        bundle = _with(bundle, change_gains=_change_gains(forecast_arrays(held_out, bundle), true_kt, trust))
-    bundle = _with(bundle, strong_range_factor=_strong_range_factor(forecast_arrays(held_out, bundle), true_kt, trust))
-    outputs = forecast_arrays(held_out, bundle)
+        fitted["wind_correction"] = _wind_correction(so_far()["wind_kt"][:, 0], true_kt[:, 0], weights, trust)
+        if storms >= ADJUSTMENT_STORMS and np.isfinite(timeline(frames).lat).mean() > 0.5:
+            fitted["adjustment"] = None
+            fitted["adjustment"] = fit_adjustment(so_far(), true_kt, weights)
+        else:
+            fitted["change_gains"] = _change_gains(so_far(), true_kt, trust)
+    fitted["strong_range_factor"] = _strong_range_factor(so_far(), true_kt, trust)
+    outputs, departures = so_far(), np.zeros((len(encoded), 2))
     errors_kt = true_kt - outputs["wind_kt"]
-    departures = np.zeros((len(held_out), 2))
-    for indices, frames, _ in usable_by_storm(held_out):
-        official = OfficialWinds.of(None, frames)
-        departures[indices] = official.departures(timeline(frames).hours, outputs["wind_kt"][indices, 0])[0]
-    fitted = {
-        "range_factors": _range_factors(errors_kt / outputs["spread_kt"], trust),
+    for indices, own, _ in usable_by_storm(encoded):
+        departures[indices] = OfficialWinds.of(None, own).departures(
+            timeline(own).hours, outputs["wind_kt"][indices, 0]
+        )[0]
+    return fitted | {
+        "range_factors": _range_factors(errors_kt / outputs["spread_kt"], weights, trust),
         "official": fit_weights(departures, errors_kt),
     }
-    trained = Library.of(encode(training, bundle, progress))
-    files = {LIBRARY: Library.of([*(trained.sources or ()), *held_out]).to_bytes()}
-    if novelty := Novelty.fit(trained.embeddings, Library.of(held_out).embeddings):
-        files[NOVELTY] = novelty.to_bytes()
-    card = write_files(bundle.folder, bundle.card.model_copy(update=fitted), files).card
-    scores = all_scores(conclude(held_out, Bundle(bundle.folder, card), {}, {})).assign(split="val")
-    return write_card(bundle.folder, card.model_copy(update={"scores": json.loads(scores.to_json(orient="records"))}))
 
 
-def _with(bundle: CycloneBundle, **fitted: object) -> CycloneBundle:
+def _with(bundle: CycloneBundle, fitted: Fitted) -> CycloneBundle:
     return Bundle(bundle.folder, bundle.card.model_copy(update=fitted))
 
 
-def _wind_correction(said_kt: np.ndarray, true_kt: np.ndarray, trust: float) -> tuple[float, float]:
-    """A line through the errors. Sensors and best-track practice drift, so a model of past decades is a little off."""
+def _wind_correction(
+    said_kt: np.ndarray, true_kt: np.ndarray, weights: np.ndarray, trust: float
+) -> tuple[float, float]:
+    """A line through the errors."""
     known = np.isfinite(said_kt + true_kt)
-    centred, errors = said_kt[known] - said_kt[known].mean(), (true_kt - said_kt)[known]
-    slope = trust * (centred * errors).mean() / (centred.var() + 100)
-    return round(float(trust * errors.mean() - slope * said_kt[known].mean()), 2), round(float(1 + slope), 4)
+    said_kt, errors, weights = said_kt[known], (true_kt - said_kt)[known], weights[known] / weights[known].sum()
+    centred = said_kt - weights @ said_kt
+    slope = trust * weights @ (centred * errors) / (weights @ centred**2 + 100)
+    return round(float(weights @ (trust * errors - slope * said_kt)), 2), round(float(1 + slope), 4)
 
 
 def _change_gains(outputs: dict[str, np.ndarray], true_kt: np.ndarray, trust: float) -> tuple[float, ...]:
@@ -80,9 +109,11 @@ def _strong_range_factor(outputs: dict[str, np.ndarray], true_kt: np.ndarray, tr
     return round(1 + trust * float(np.quantile(strong, RANGE_COVERAGE) / np.quantile(others, RANGE_COVERAGE) - 1), 3)
 
 
-def _range_factors(misses: np.ndarray, trust: float) -> tuple[float, ...]:
+def _range_factors(misses: np.ndarray, weights: np.ndarray, trust: float) -> tuple[float, ...]:
     """How many spreads hold 90% of the labels at each lead. A lead with few labels borrows from the others."""
-    pools = (at_lead if np.isfinite(at_lead).sum() >= 10 else misses for at_lead in misses.T)
-    found = np.array([np.nanquantile(np.abs(pool), RANGE_COVERAGE, method="higher") for pool in pools])
+    known, weights, found = np.isfinite(misses), np.broadcast_to(weights[:, None], misses.shape), []
+    for at_lead in np.eye(misses.shape[1], dtype=bool):
+        pool = known & at_lead if (known & at_lead).sum() >= 10 else known
+        found.append(np.quantile(np.abs(misses[pool]), RANGE_COVERAGE, method="inverted_cdf", weights=weights[pool]))
     expected = -np.log(1 - RANGE_COVERAGE)  # For the Laplace errors that the head was trained to expect.
-    return tuple((expected + trust * (found - expected)).round(3).tolist())
+    return tuple((expected + trust * (np.array(found) - expected)).round(3).tolist())

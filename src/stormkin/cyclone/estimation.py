@@ -10,6 +10,7 @@ import pandas as pd
 
 from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, no_progress
+from stormkin.core.times import TimeLike, iso, parse_time
 from stormkin.cyclone.decks import Identifiers, is_atcf_id
 from stormkin.cyclone.encoding import Encoded, encode
 from stormkin.cyclone.forecast import intensity_table
@@ -55,6 +56,20 @@ class Analysis:
             if len(tracks) == 1 and is_atcf_id(tracks[0].id) and not given.atcf_id
             else given
         )
+
+    def up_to(self, time: TimeLike | None) -> "Analysis":
+        """As it stood at a time. No row depends on a later frame, so nothing is worked out again."""
+        if time is None:
+            return self
+        end = parse_time(time)
+        earlier = replace(
+            self,
+            encoded=[item for item in self.encoded if item.frame.time <= end],
+            table=self.table[self.table.time <= end],
+        )
+        if not earlier.latest():
+            raise StormkinError(f"there is no usable frame by {iso(end)}")
+        return earlier
 
     def latest(self) -> list[Encoded]:
         """Each storm's last usable frame."""

@@ -52,11 +52,12 @@ def load_field(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> np.ndarra
     return to_field(load_scene(frame, grid, channels), grid, channels)
 
 
-def load_scene(frame: Frame, grid: Grid, channels: tuple[str, ...]) -> Scene:
+def load_scene(frame: Frame, grid: Grid, channels: tuple[str, ...], room_km: float = 0) -> Scene:
     """With room to move the centre, if it is rough, and with impossible values masked."""
     if abs(frame.lat) > MAX_LATITUDE or abs(frame.lon) > 360:
         raise UnusableFrameError(f"no cyclone is at {frame.lat:g}, {frame.lon:g}; are lat and lon swapped, or fill?")
-    scene = frame.load(Window(frame.lat, frame.lon, grid.half_width_km + (80 if frame.live_centre else 10), channels))
+    half_width_km = grid.half_width_km + max(room_km + 10, 80 * frame.live_centre)
+    scene = frame.load(Window(frame.lat, frame.lon, half_width_km, channels))
     if pd.isna(frame.time):
         raise UnusableFrameError("the image has no time")
     return replace(scene, values=np.stack(list(map(_possible, scene.values, channels))))

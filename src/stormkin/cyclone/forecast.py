@@ -1,5 +1,6 @@
 """From encoded frames to the table of estimates and forecasts."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +11,8 @@ import pandas as pd
 from stormkin.core.errors import StormkinError
 from stormkin.core.grid import KM_PER_DEGREE, wrap_degrees
 from stormkin.core.times import TIME_DTYPE, to_seconds
-from stormkin.cyclone import land
+from stormkin.cyclone import land, surroundings
+from stormkin.cyclone.adjustment import adjusted
 from stormkin.cyclone.encoding import OK, Encoded
 from stormkin.cyclone.label_units import require_knots
 from stormkin.cyclone.official import OfficialWinds
@@ -44,10 +46,10 @@ def forecast_arrays(
     encoded: list[Encoded], bundle: CycloneBundle, tracks: Mapping[str, Track] | None = None, use_official: bool = False
 ) -> dict[str, np.ndarray]:
     """Each quantity as `[frame, lead]`; NaN for unusable frames and for what the bundle cannot supply."""
-    outputs = {name: np.full((len(encoded), len(LEADS_H)), np.nan) for name in _OUTPUTS}
+    outputs = defaultdict[str, np.ndarray](lambda: np.full((len(encoded), len(LEADS_H)), np.nan))
     for indices, frames, embeddings in usable_by_storm(encoded):
         times, track = timeline(frames), (tracks or {}).get(frames[0].storm)
-        storm = {name: values[indices] for name, values in outputs.items()}
+        storm = {name: outputs[name][indices] for name in _OUTPUTS}
         storm |= run_head(bundle.head, bundle.card.recipe, embeddings, times)
         from_head_kt, (offset_kt, gain) = storm["wind_kt"], bundle.card.wind_correction
         now_kt = from_head_kt[:, :1]
@@ -58,6 +60,9 @@ def forecast_arrays(
         storm["lat"], storm["lon"] = lat[:, LEADS_H], lon[:, LEADS_H]
         if not bundle.card.recipe.staged:  # The paper's recipes stay as published.
             _add_land(storm, land.hours_over_land(lat, lon))
+            storm |= surroundings.along_path(times.hours, lat, lon)
+        if bundle.card.adjustment:
+            storm |= adjusted(storm, bundle.card.adjustment)
         storm["pressure_hpa"] = storm["pressure_hpa"] + HPA_PER_KT * (storm["wind_kt"] - from_head_kt)
         for name, values in storm.items():
             outputs[name][indices] = values
@@ -84,7 +89,7 @@ def _add_official(
 def _add_land(storm: dict[str, np.ndarray], hours: np.ndarray) -> None:
     surviving = land.surviving_share(hours)
     loss_kt = (storm["wind_kt"] - land.BACKGROUND_KT).clip(0) * (1 - surviving)
-    storm["wind_kt"], storm["land_h"] = storm["wind_kt"] - loss_kt, hours
+    storm["wind_kt"], storm["land_h"], storm["land_loss_kt"] = storm["wind_kt"] - loss_kt, hours, loss_kt
     storm["ri_probability"] = storm["ri_probability"] * surviving**2
 
 

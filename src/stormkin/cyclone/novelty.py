@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from stormkin.core.vectors import unit
 from stormkin.models.cyclone import CycloneBundle
 
 NOVELTY = "novelty.npz"
@@ -21,13 +22,13 @@ class Novelty:
     whitening: np.ndarray
 
     @classmethod
-    def fit(cls, training: np.ndarray, held_out: np.ndarray) -> "Novelty | None":
-        """The limit is half as far again as any held-out frame. Too few frames give no limit at all."""
+    def fit(cls, training: np.ndarray) -> "Novelty | None":
+        """The limit is half as far again as all but one frame in a thousand. Too few frames give no limit at all."""
         if len(training) < FRAMES_PER_FEATURE * training.shape[1]:
             return None
         variances, axes = np.linalg.eigh(np.cov(training.T))
         unscaled = cls(training.mean(axis=0), axes / np.sqrt(variances + 1e-6))
-        return cls(unscaled.mean, unscaled.whitening / (MARGIN * unscaled.of(held_out).max()))
+        return cls(unscaled.mean, unscaled.whitening / (MARGIN * np.quantile(unscaled.of(training), 0.999)))
 
     def of(self, embeddings: np.ndarray) -> np.ndarray:
         return np.linalg.norm((unit(embeddings) - self.mean) @ self.whitening, axis=-1)
@@ -36,10 +37,6 @@ class Novelty:
         contents = io.BytesIO()
         np.savez(contents, mean=self.mean.astype("float32"), whitening=self.whitening.astype("float32"))
         return contents.getvalue()
-
-
-def unit(embeddings: np.ndarray) -> np.ndarray:
-    return embeddings / np.linalg.norm(embeddings, axis=-1, keepdims=True)
 
 
 @lru_cache(maxsize=4)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from stormkin.core.parallel import parallel_map
-from stormkin.cyclone.encoding import Encoded, embed
-from stormkin.cyclone.forecast import timeline
-from stormkin.models.cyclone import CycloneBundle, run_head
+from stormkin.cyclone.centring import embed, wind_alone_kt
+from stormkin.cyclone.encoding import Encoded
+from stormkin.models.cyclone import CycloneBundle
 
 PATCH_KM, REACH_KM = 50, 300
 CENTRES_KM = np.arange(-REACH_KM, REACH_KM + 1, PATCH_KM)
@@ -16,11 +16,11 @@ def occlusion_map(item: Encoded, bundle: CycloneBundle) -> np.ndarray:
 
     A hidden patch is filled from the cloud around it, as missing data is.
     """
-    field, grid, alone = item.field(bundle), bundle.card.grid, timeline([item.frame])
+    field, grid = item.field(bundle), bundle.card.grid
 
     def wind_kt(hidden: np.ndarray) -> float:
         embedding, _ = embed(bundle, np.where(hidden, np.nan, field), item.frame.lat)
-        return run_head(bundle.head, bundle.card.recipe, embedding[None], alone)["wind_kt"][0, 0]
+        return wind_alone_kt(bundle, embedding, item.frame.lat)
 
     patches = (
         np.hypot(grid.north_km[:, None] + south, grid.east_km - east) < PATCH_KM

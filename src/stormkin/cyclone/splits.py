@@ -28,3 +28,8 @@ def split_by_storm(frames: Iterable[Frame]) -> dict[str, str]:
 def shuffled(storms: Iterable[str]) -> list[str]:
     """An order that looks random and depends on the names alone."""
     return sorted(storms, key=lambda storm: hashlib.sha256(storm.encode()).digest())
+
+
+def deal_folds(storms: Iterable[str], count: int) -> list[set[str]]:
+    order = shuffled(storms)
+    return [set(order[start::count]) for start in range(min(count, len(order)))]

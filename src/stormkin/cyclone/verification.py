@@ -41,26 +41,21 @@ def evaluate(
     frames = held_out(frames, bundle, split)
     analysis = conclude(encode(frames, bundle, progress), bundle, tracks, {})
     spoilt = stressed(frames) if stress else {}
-    return all_scores(
-        analysis,
-        {
-            kind: intensity_table(encode(some, bundle, progress), bundle, tracks)
-            for kind, some in spoilt.items()
-            if some
-        },
-    )
+    estimates = {
+        kind: intensity_table(encode(some, bundle, progress), bundle, tracks) for kind, some in spoilt.items() if some
+    }
+    return all_scores([analysis], estimates)
 
 
-def all_scores(analysis: Analysis, spoilt: dict[str, pd.DataFrame] | None = None) -> pd.DataFrame:
+def all_scores(analyses: list[Analysis], spoilt: dict[str, pd.DataFrame] | None = None) -> pd.DataFrame:
     """Every case; those at sea and those decayed over land; and, apart, with official winds or from spoilt frames."""
-    cases = with_truth(analysis.table, analysis.encoded)
+    cases = pd.concat([with_truth(each.table, each.encoded) for each in analyses], ignore_index=True)
     require_knots(*cases.loc[cases.lead_h == 0, ["true_kt", "wind_kt"]].to_numpy().T)
     over_land = cases.status.str.contains(OVER_LAND)
     kinds = {"all": cases} | ({"at sea": cases[~over_land], "over land": cases[over_land]} if over_land.any() else {})
-    if analysis.bundle.card.official:
-        helped = with_truth(intensity_table(analysis.encoded, analysis.bundle, analysis.tracks, True), analysis.encoded)
-        used = helped.status.str.contains(WITH_OFFICIAL)
-        kinds[WITH_OFFICIAL] = helped.assign(usual_kt=cases.wind_kt, official_kt=_official_held(analysis))[used]
+    if analyses[0].bundle.card.official:
+        helped = pd.concat(map(_with_official_winds, analyses), ignore_index=True).assign(usual_kt=cases.wind_kt)
+        kinds[WITH_OFFICIAL] = helped[helped.status.str.contains(WITH_OFFICIAL)]
     truth = cases[["storm", "time", "lead_h", "source", "true_kt", "true_now_kt"]].assign(usual_kt=cases.wind_kt)
     for kind, estimates in (spoilt or {}).items():
         kinds[kind] = estimates.assign(estimate_now_kt=_estimate_held(estimates)).merge(truth)
@@ -68,6 +63,11 @@ def all_scores(analysis: Analysis, spoilt: dict[str, pd.DataFrame] | None = None
     table = pd.concat([table for table in tables if len(table)], ignore_index=True)
     table.insert(1, "kind", table.pop("kind"))
     return table
+
+
+def _with_official_winds(analysis: Analysis) -> pd.DataFrame:
+    table = intensity_table(analysis.encoded, analysis.bundle, analysis.tracks, True)
+    return with_truth(table, analysis.encoded).assign(official_kt=_official_held(analysis))
 
 
 def _estimate_held(estimates: pd.DataFrame) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from stormkin.core.grid import Grid
 from stormkin.core.storage import Document, PathLike
@@ -50,6 +50,8 @@ class CycloneRecipe(Architecture):
     centre_jitter_km: float = Field(ge=0)
     dc_weight: float = Field(ge=0)
     ri_weight: float = Field(ge=0)
+    settling_steps: int = Field(default=0, ge=0)
+    folds: Literal[0, 2, 3, 4, 5, 10] = 0
 
     # The paper's two stages, and its rivals: see recipes/cyclone/paper.toml.
     loss: Literal["dc", "cross_entropy", "n_pair", "log_ratio", "regression"] = "dc"
@@ -60,6 +62,12 @@ class CycloneRecipe(Architecture):
     temporal_learning_rate: float = Field(default=1e-4, gt=0)
     sequence_length: int = Field(default=7, ge=1)
     forecast_length: int = Field(default=9, ge=1)
+
+    @model_validator(mode="after")
+    def _folds_are_for_the_default(self) -> Self:
+        if self.staged and self.folds:
+            raise ValueError("the paper's two-stage recipes need folds = 0")
+        return self
 
     @property
     def staged(self) -> bool:
@@ -84,6 +92,13 @@ class OfficialWeights(Document):
     range_shrinkage: tuple[float, ...]
 
 
+class Adjustment(Document):
+    """The weight on each named term: for the wind at each lead, and for the log-odds of a rapid rise."""
+
+    wind: dict[str, tuple[float, ...]]
+    rapid: dict[str, float]
+
+
 class CycloneCard(Card):
     JOB: ClassVar[str] = "cyclone"
 
@@ -94,9 +109,10 @@ class CycloneCard(Card):
     strong_range_factor: float = 1.0
     """How much wider the range must be for the strongest storms."""
     wind_correction: tuple[float, float] = (0.0, 1.0)
-    """The offset in knots and the gain that bring the head's winds into line with the validation storms."""
+    """The offset in knots and the gain that bring the head's winds into line with the held-out storms."""
     change_gains: tuple[float, ...] = (1.0,) * len(LEADS_H)
-    """For each lead, the share of the head's forecast change that the validation storms bore out."""
+    """For each lead, the share of the head's forecast change that the held-out storms bore out."""
+    adjustment: Adjustment | None = None
     official: OfficialWeights | None = None
 
     @property

@@ -9,6 +9,7 @@ from stormkin.core.grid import wrap_degrees
 
 CONTEXT_SIZE = 6
 POSITION_FEATURES = slice(2, None)
+HALF_LIFE_H = 4 * 365 * 24
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,9 @@ def history_context(timeline: Timeline, history: np.ndarray) -> np.ndarray:
         np.isfinite(lat[slots]),
     )
     return np.nan_to_num(np.stack(features, axis=-1)).astype("float32")
+
+
+def recency_weights(hours: np.ndarray) -> np.ndarray:
+    """Sensors and best-track practice drift, and a model is used on storms yet to come. The mean weight is one."""
+    weights = 0.5 ** ((hours.max() - hours) / HALF_LIFE_H)
+    return weights / weights.mean()

@@ -30,10 +30,15 @@ class Network:
             self._session = library.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # The library's errors share no narrower base.
             raise StormkinError(f"{origin} is not a network that this ONNX Runtime can load") from error
-        self._inputs = [node.name for node in self._session.get_inputs()]
+        self._inputs = {node.name: tuple(node.shape) for node in self._session.get_inputs()}
+        self._origin = origin
         self._outputs = [node.name for node in self._session.get_outputs()]
 
     def __call__(self, **offered: np.ndarray) -> dict[str, np.ndarray]:
         """Run on whichever of the offered inputs the graph takes."""
         feed = {name: np.ascontiguousarray(offered[name], "float32") for name in self._inputs}
+        if any(feed[name].shape != shape for name, shape in self._inputs.items()):
+            raise StormkinError(
+                f"{self._origin} takes another grid, channels or history than the card beside it states"
+            )
         return dict(zip(self._outputs, self._session.run(None, feed), strict=True))

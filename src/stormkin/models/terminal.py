@@ -5,7 +5,7 @@ from functools import cache
 from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from stormkin.core import reflectivity
 from stormkin.core.grid import Grid
@@ -16,7 +16,7 @@ from stormkin.models.recipe import Recipe
 SITE_GRID = Grid(size_px=256, km_per_px=1)
 INPUT_GRID = Grid(size_px=64, km_per_px=4)
 MAP_GRID = Grid(size_px=32, km_per_px=8)
-HISTORY_AGES_MIN = (0, 10, 20, 30)
+MOTION_MIN = 30  # Older frames have changed too much to show motion.
 FORECAST_LEADS_MIN = (30, 60)
 LEVELS_DBZ = (20, 30, 35, 40, 45, 50)
 CELLS_PER_BLOCK = 16
@@ -29,7 +29,13 @@ class TerminalRecipe(Recipe):
 
     JOB: ClassVar[str] = "terminal"
 
+    SHAPE: ClassVar[tuple[str, ...]] = ("width", "history_ages_min", "tracked_dbz", "sees_unmoved")
+    """The settings that cannot change when training starts from a model."""
+
     width: int = Field(ge=8, multiple_of=8)
+    history_ages_min: tuple[int, ...] = Field(default=(0, 10, 20, 30), min_length=2)
+    tracked_dbz: tuple[Literal[20, 30, 35, 40, 45, 50], ...] = (30, 40)
+    sees_unmoved: bool = False
     steps: int = Field(ge=1)
     batch_frames: int = Field(ge=2)
     learning_rate: float = Field(gt=0)
@@ -46,6 +52,17 @@ class TerminalRecipe(Recipe):
     patience_epochs: int = Field(default=20, ge=1)
     images_in_memory: int = Field(default=64, ge=2)
     constant_rate: bool = False
+
+    @field_validator("history_ages_min")
+    @classmethod
+    def _from_now_backwards(cls, ages: tuple[int, ...]) -> tuple[int, ...]:
+        if ages[0] != 0 or ages != tuple(sorted(set(ages))) or ages[1] > MOTION_MIN or ages[-1] > 180:
+            raise ValueError(f"must rise from 0 to at most 180, with one more that is at most {MOTION_MIN}")
+        return ages
+
+    @property
+    def motion_slots(self) -> int:
+        return sum(age_min <= MOTION_MIN for age_min in self.history_ages_min)
 
     @property
     def predicts(self) -> bool:

@@ -24,12 +24,13 @@ def report(
     *,
     before: TimeLike | None = None,
     k: int = 5,
+    min_age_h: float = 24,
     filters: Filters | None = None,
     model: Model = None,
 ) -> Path:
     """Write the briefing for a time, by default that of the latest frame."""
     index = open_index(site, model)
-    write_briefing(index, similar(index, at, before=before, k=k, filters=filters), Path(out))
+    write_briefing(index, similar(index, at, before=before, k=k, min_age_h=min_age_h, filters=filters), Path(out))
     return Path(out)
 
 

@@ -35,7 +35,7 @@ class Rows:
     """Reads like one structured array of every frame: by a column's name, or by positions."""
 
     def __init__(self, months: Sequence[Month], dtype: np.dtype) -> None:
-        self._months, self._dtype = months, dtype
+        self._months, self.dtype = months, dtype
         self._open = {number: months[number]() for number in range(len(months))[-ALWAYS_OPEN:]}
         times_s = [np.array(self._columns(number)["time_s"]) for number in range(len(months))]
         self.times_s, self._starts = np.concatenate(times_s), np.cumsum([0, *map(len, times_s)])
@@ -47,14 +47,14 @@ class Rows:
         if isinstance(key, str):
             return self.take(np.arange(len(self)), [key])[key]
         positions = np.flatnonzero(key) if np.asarray(key).dtype == bool else np.ravel(key) % len(self)
-        rows = self.take(positions, self._dtype.names or ())
+        rows = self.take(positions, self.dtype.names or ())
         return rows if np.ndim(key) else rows[0]
 
     def take(self, positions: np.ndarray, names: Sequence[str]) -> np.ndarray:
-        rows = np.empty(len(positions), [(name, self._dtype[name]) for name in names])
+        rows = np.empty(len(positions), [(name, self.dtype[name]) for name in names])
         order = np.argsort(positions, kind="stable")
         bounds = np.searchsorted(positions[order], self._starts)
-        for number in np.flatnonzero(np.diff(bounds)):
+        for number in np.flatnonzero(np.diff(bounds)).tolist():
             places, columns = order[bounds[number] : bounds[number + 1]], self._columns(number)
             picks = positions[places] - self._starts[number]
             if len(columns["time_s"]) != self._starts[number + 1] - self._starts[number]:  # It has grown since.
@@ -132,7 +132,7 @@ def _read(path: Path) -> np.ndarray | None:
 def _rebuild(describer: Describer, plan: _Plan, progress: Progress, mapper: Mapper) -> np.ndarray:
     archive = describer.site.archive
     times_s, checksums = map(np.concatenate, zip(*map(archive.contents, plan.days), strict=True))
-    history, stuck = recent_frames(times_s), repeated(times_s, checksums)
+    history, stuck = recent_frames(times_s, describer.bundle.card.recipe), repeated(times_s, checksums)
     signatures = _signatures(times_s, checksums, history) ^ stuck
     kept = np.flatnonzero(times_s >= np.datetime64(plan.month, "D").astype(int) * DAY_S)
     older = list(plan.path.parent.glob(f"{plan.month}-*.npy"))

@@ -14,7 +14,6 @@ from stormkin.core.errors import StormkinError, UnusableFrameError
 from stormkin.core.storage import PathLike
 from stormkin.core.tables import Table, read_table, read_text
 from stormkin.core.times import TimeLike, from_seconds, parse_time, to_seconds
-from stormkin.models.terminal import HISTORY_AGES_MIN
 from stormkin.terminal.archive import pack, unpack
 from stormkin.terminal.index import Index
 from stormkin.terminal.readers import Paths, list_scans
@@ -78,10 +77,10 @@ def at_seconds(index: Index, times_s: np.ndarray) -> Queries:
 
 def _from_files(index: Index, paths: Paths) -> Queries:
     """The latest of the files is the query; the others show its motion."""
-    settings, chunks = index.site.settings, {}
+    settings, recipe, chunks = index.site.settings, index.bundle.card.recipe, {}
     scans, unreadable = list_scans(paths, settings.source)
     for scan in scans:
-        if scans[-1].time - scan.time <= pd.Timedelta(minutes=2 * HISTORY_AGES_MIN[-1]):
+        if scans[-1].time - scan.time <= pd.Timedelta(minutes=2 * recipe.history_ages_min[-1]):
             try:
                 chunks[int(scan.time.timestamp())] = pack(onto_site_grid(scan.load(), settings.lat, settings.lon))
             except UnusableFrameError as error:
@@ -89,7 +88,7 @@ def _from_files(index: Index, paths: Paths) -> Queries:
     if unreadable or not chunks:
         raise StormkinError(": ".join(next(iter(unreadable.items()), ["no radar file was given"])))
     times_s = np.array(list(chunks))
-    rows = Describer(index.site, index.bundle).describe(times_s, chunks.values(), recent_frames(times_s)[-1:])
+    rows = Describer(index.site, index.bundle).describe(times_s, chunks.values(), recent_frames(times_s, recipe)[-1:])
     return Queries(times_s[-1:], rows, np.array([True]), unpack(chunks[times_s[-1]]))
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from stormkin.core.grid import KM_PER_NM
-from stormkin.terminal.zones import SECTORS
+from stormkin.core.grid import KM_PER_NM, compass_point
 
 UNKNOWN = "unknown"
 SLOW_KT = 5
@@ -23,7 +22,7 @@ def motion_in_words(motion_km_h: np.ndarray) -> str:
     speed_kt = np.hypot(*motion_km_h) / KM_PER_NM
     if not speed_kt >= SLOW_KT:
         return "motion unknown" if np.isnan(speed_kt) else "nearly still"
-    return f"moving {SECTORS[round(np.degrees(np.arctan2(*motion_km_h[::-1])) / 45) % 8]} at {speed_kt:.0f} kt"
+    return f"moving {compass_point(*motion_km_h)} at {speed_kt:.0f} kt"
 
 
 def growth_in_words(growth: np.ndarray | float) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pyproj
 
+from stormkin.core.cf import check_size
 from stormkin.core.errors import UnusableFrameError
 from stormkin.core.grid import centred_axis, wrap_degrees
 from stormkin.core.reflectivity import MISSING
@@ -83,6 +84,7 @@ def _sampling(geometry: Geometry, lat: float, lon: float) -> _Sampling:
     inside = (row >= 0) & (row < geometry.rows) & (column >= 0) & (column < geometry.columns)
     rows, columns = (slice(int(index[inside].min()), int(index[inside].max()) + 1) for index in (row, column))
     width = columns.stop - columns.start
+    check_size((rows.stop - rows.start, width))
     picks = np.full(inside.shape, (rows.stop - rows.start) * width)
     picks[inside] = (row[inside] - rows.start) * width + column[inside] - columns.start
     return _Sampling(rows, columns, picks)

@@ -11,6 +11,7 @@ from stormkin.models.terminal import (
     FORECAST_LEADS_MIN,
     LEVELS_DBZ,
     MAP_GRID,
+    MOTION_MIN,
     Pooling,
     TerminalBundle,
     block_counts,
@@ -63,7 +64,8 @@ class Describer:
             return block_counts(codes), codes, *zones.measure(codes, settings.above_dbz, settings.blocked_share)
 
         reduced = list(map(reduce, chunks))
-        absent, predicts = np.zeros_like(reduced[0][0]), self.bundle.card.recipe.predicts
+        absent, recipe = np.zeros_like(reduced[0][0]), self.bundle.card.recipe
+        predicts = recipe.predicts
 
         def row(slots: np.ndarray) -> tuple[object, ...]:
             _, codes, shares, storm_km2 = reduced[slots[0]]
@@ -72,7 +74,7 @@ class Describer:
             age_min = np.where(slots < 0, 0, times_s[slots[0]] - times_s[slots]) / 60
             seen = encoder(counts=counts[None], age_min=age_min[None], codes=codes[None])
             outlook = np.where(np.isnan(shares), np.nan, pooling(self.bundle, seen["maps"])) if predicts else np.nan
-            motion_km_h = seen["motion_km_h"][0] if predicts and age_min.any() else np.nan
+            motion_km_h = seen["motion_km_h"][0] if predicts and age_min[: recipe.motion_slots].any() else np.nan
             return (
                 times_s[slots[0]],
                 0,
@@ -95,6 +97,7 @@ def forget(rows: np.ndarray, unknown: np.ndarray) -> None:
 
 def _growth(counts: np.ndarray, age_min: np.ndarray) -> float:
     """The factor by which the area above 35 dBZ, within 96 km, is changing in half an hour."""
+    age_min = age_min * (age_min < MOTION_MIN + 5)
     if not age_min.any():
         return np.nan
     now_km2, then_km2 = counts[[0, int(age_min.argmax())], ABOVE][:, LEVELS_DBZ.index(35), 8:-8, 8:-8].sum(axis=(1, 2))

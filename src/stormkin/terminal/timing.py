@@ -3,7 +3,7 @@
 import numpy as np
 
 from stormkin.models.history import pick_history
-from stormkin.models.terminal import HISTORY_AGES_MIN
+from stormkin.models.terminal import TerminalRecipe
 
 
 def usual_step_s(times_s: np.ndarray) -> float:
@@ -38,9 +38,9 @@ def current(times_s: np.ndarray, wanted_s: np.ndarray) -> np.ndarray:
     return np.where((latest >= 0) & fresh, latest, -1)
 
 
-def recent_frames(times_s: np.ndarray) -> np.ndarray:
+def recent_frames(times_s: np.ndarray, recipe: TerminalRecipe) -> np.ndarray:
     """`[frame, slot]`: the frame itself and those that the encoder sees with it, or -1."""
-    return pick_history(times_s, [60 * age_min for age_min in HISTORY_AGES_MIN])
+    return pick_history(times_s, [60 * age_min for age_min in recipe.history_ages_min])
 
 
 def repeated(times_s: np.ndarray, checksums: np.ndarray) -> np.ndarray:

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from stormkin.learning.sws_cl.batches import TrainingScenes
 
 MIN_SCENES = 20
+OWN_FEED_SHARE, OTHER_FEEDS = 0.8, {10: 0.09, 15: 0.06, 360: 0.05}
+"""The share of scenes shown as a feed with each step in minutes would have them. The last is a frame alone."""
 
 
 def train(
@@ -59,7 +61,7 @@ def train(
     if start:
         if not (settings.predicts and start.card.recipe.predicts):
             raise StormkinError("the paper's recipes start from random weights; --from is for the default method")
-        settings = settings.model_copy(update={"width": start.card.recipe.width})
+        settings = settings.model_copy(update={name: getattr(start.card.recipe, name) for name in settings.SHAPE})
     frames = training_times(open_sites(sites), before)
     with needs_extra("train"):
         from stormkin.learning.loop import Run
@@ -71,7 +73,7 @@ def train(
     with workshop(Path(out), job) as scratch:
         run = Run(scratch, settings.seed, progress)
         if settings.predicts:
-            scenes = training_scenes(frames, scratch, progress)
+            scenes = training_scenes(frames, settings, scratch, progress)
             count, size = len(scenes.weights), network.EMBEDDING_SIZE
             files = predictive.train(scenes, settings, run, start.read(WEIGHTS) if start else None)
             del scenes  # Windows cannot remove a file that is still mapped.
@@ -106,7 +108,9 @@ def _seen(site: Site, times_s: np.ndarray) -> dict[str, object]:
     return place | {"first_time": first, "last_time": last, "frames": len(times_s), "credit": credit}
 
 
-def training_scenes(frames: list[tuple[Site, np.ndarray]], scratch: Path, progress: Progress) -> "TrainingScenes":
+def training_scenes(
+    frames: list[tuple[Site, np.ndarray]], recipe: TerminalRecipe, scratch: Path, progress: Progress
+) -> "TrainingScenes":
     """Frames go in a memory-mapped file, so that the archives may be larger than memory."""
     from stormkin.learning.sws_cl.batches import TrainingScenes
 
@@ -114,7 +118,7 @@ def training_scenes(frames: list[tuple[Site, np.ndarray]], scratch: Path, progre
     histories, futures = [], []
     with (scratch / "counts.bin").open("wb") as file:
         for site, times_s in frames:
-            history, future = _neighbours(times_s)
+            history, future = _neighbours(times_s, recipe)
             histories.append(np.where(history < 0, -1, history + len(areas_km2)))
             futures.append(np.where(future < 0, -1, future + len(areas_km2)))
             loaded = parallel_map(lambda chunk: block_counts(unpack(chunk)), site.archive.chunks(times_s))
@@ -132,21 +136,22 @@ def training_scenes(frames: list[tuple[Site, np.ndarray]], scratch: Path, progre
         counts=np.memmap(scratch / "counts.bin", "uint8", "r", shape=(len(future), *counts.shape)),
         minutes=np.concatenate([times_s for _, times_s in frames]) / 60,
         history=np.concatenate(histories, axis=1)[:, stormy],
-        option_shares=(0.86, 0.08, 0.06),
+        option_shares=(OWN_FEED_SHARE, *OTHER_FEEDS.values()),
         future=future[stormy],
         weights=weights / weights.sum(),
         zone_cover=_zone_bank(),
     )
 
 
-def _neighbours(times_s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's history as it is, as a 15-minute feed would give it, and alone; and its frames at the leads."""
-    as_it_is, tolerance_s = recent_frames(times_s), max(usual_step_s(times_s) / 2, 150)
-    alone = np.where(np.arange(as_it_is.shape[1]) == 0, as_it_is, -1)
-    sparse = alone.copy()
-    sparse[:, 2:] = nearest(times_s, times_s[:, None] - np.array([900, 1800]), 150)
-    future = nearest(times_s, times_s[:, None] + 60 * np.array(FORECAST_LEADS_MIN), tolerance_s)
-    return np.stack([as_it_is, sparse, alone]), future
+def _neighbours(times_s: np.ndarray, recipe: TerminalRecipe) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's history as it is and as other feeds would give it; and its frames at the leads."""
+    histories = [recent_frames(times_s, recipe)]
+    for step_min in OTHER_FEEDS:
+        feed_s = 60 * step_min * np.arange(-30, 1)
+        slots = recent_frames(feed_s, recipe)[-1]
+        histories.append(np.where(slots < 0, -1, nearest(times_s, times_s[:, None] + feed_s[slots], 150)))
+    tolerance_s = max(usual_step_s(times_s) / 2, 150)
+    return np.stack(histories), nearest(times_s, times_s[:, None] + 60 * np.array(FORECAST_LEADS_MIN), tolerance_s)
 
 
 def _zone_bank() -> np.ndarray:

@@ -6,11 +6,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from stormkin.core import reflectivity
-from stormkin.core.grid import Grid, within
+from stormkin.core.grid import COMPASS, Grid, within
 from stormkin.models.terminal import SITE_GRID
 
 FIELD = "field"
-SECTORS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 FIELD_RADIUS_KM, OUTER_RADIUS_KM = 15, 64
 MAX_UNSEEN_SHARE = 0.05
 STORM_DBZ, STORM_AREA_KM2 = 30, 25
@@ -69,7 +68,7 @@ def default_zones() -> Zones:
     radii_km = np.array([FIELD_RADIUS_KM, OUTER_RADIUS_KM])
     lines = [points(radius_km, np.arange(0, 361, 5)) for radius_km in radii_km]
     lines += [points(radii_km, bearing_deg) for bearing_deg in np.arange(22.5, 360, 45)]
-    return Zones((FIELD, *SECTORS), ring_masks(SITE_GRID), np.concatenate(lines))
+    return Zones((FIELD, *COMPASS), ring_masks(SITE_GRID), np.concatenate(lines))
 
 
 def ring_masks(grid: Grid) -> np.ndarray:

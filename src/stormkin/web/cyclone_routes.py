@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -82,9 +81,8 @@ def _download(text: str, name: str, kind: str) -> Response:
 @router.get("/storms/{storm}/similar")
 def similar(analysis: Analysed, at: str | None = None, k: int = 5) -> list[schemas.Analog]:
     """Analogs of the latest usable frame up to `at`."""
-    end = pd.Timestamp.max.tz_localize("UTC") if at is None else parse_time(at)
-    earlier = replace(analysis, encoded=[item for item in analysis.encoded if item.frame.time <= end])
-    return records(cyclone.similar(earlier, k=k)) if earlier.latest() else []
+    too_early = at is not None and parse_time(at) < analysis.table.dropna(subset="wind_kt").time.min()
+    return [] if too_early else records(cyclone.similar(analysis.up_to(at), k=k))
 
 
 @router.get("/storms/{storm}/frames/{time_s}.png", include_in_schema=False)

@@ -158,7 +158,7 @@ class Experiments:
 
     def _default(self, scratch: Path, seed: int) -> Arrays:
         if not (scratch / CARD).exists():
-            train(self.prepared.folder, scratch, self.recipe("default", seed=seed), progress=self.progress)
+            train(self.prepared.folder, scratch, self.recipe("default", seed=seed, folds=0), progress=self.progress)
         return self._predicted(load_model(scratch))
 
     def _predicted(self, bundle: CycloneBundle) -> Arrays:

@@ -22,6 +22,11 @@ class TrainingFrames:
     wind_kt: np.ndarray
     pressure_hpa: np.ndarray
 
+    def histories(self, ages_h: tuple[float, ...]) -> np.ndarray:
+        """`[frame, slot]` indices of the frames that each of the storms' frames is seen with, or -1."""
+        picked = ((pick_history(self.timeline.hours[storm], ages_h), storm) for storm in self.storms)
+        return np.concatenate([np.where(history < 0, -1, storm[history]) for history, storm in picked])
+
     def example(self) -> dict[str, torch.Tensor]:
         """An encoder's input, for exporting it."""
         return {"field": torch.zeros(1, *self.fields.shape[1:])}
@@ -52,11 +57,7 @@ def assemble(
     starts = np.cumsum([0, *map(len, runs[:-1])])
     within_runs = (pick_history(frames.timeline.hours[run], recipe.history_ages_h) for run in runs)
     history = np.concatenate([np.where(h < 0, -1, h + start) for h, start in zip(within_runs, starts, strict=True)])
-    # Feeds have gaps, and some users have no positions.
-    gap_share = random.choice([0.05, 0.5], size=(len(picks), 1), p=[0.85, 0.15])
-    history[:, 1:][random.random(history[:, 1:].shape) < gap_share] = -1
-    context = history_context(frames.timeline[picks], history)
-    context[random.random(len(picks)) < UNLOCATED_SHARE, :, POSITION_FEATURES] = 0
+    history, context = with_gaps(frames.timeline[picks], history, random)
     return {
         "fields": frames.fields[picks],
         "history": history,
@@ -64,3 +65,12 @@ def assemble(
         "wind_kt": frames.wind_kt[picks],
         "pressure_hpa": frames.pressure_hpa[picks],
     }
+
+
+def with_gaps(timeline: Timeline, history: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """A history and its context, spoilt as in use: feeds have gaps, and some users have no positions."""
+    gap_share = random.choice([0.05, 0.5], size=(len(history), 1), p=[0.85, 0.15])
+    history[:, 1:][random.random(history[:, 1:].shape) < gap_share] = -1
+    context = history_context(timeline, history)
+    context[random.random(len(history)) < UNLOCATED_SHARE, :, POSITION_FEATURES] = 0
+    return history, context

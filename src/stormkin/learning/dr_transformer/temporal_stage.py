@@ -12,7 +12,6 @@ from stormkin.learning.dr_transformer.batches import TrainingFrames
 from stormkin.learning.dr_transformer.extractor_stage import CLASS_WIDTH_KT, CLASSES, ReadOut, class_of
 from stormkin.learning.loop import Batch, Run, constant, fit, warm_up_then_decay
 from stormkin.models.cyclone import LEADS_H, CycloneRecipe
-from stormkin.models.history import pick_history
 
 HEADS, LAYERS = 4, 2
 FORECAST_SHARE = 0.5
@@ -131,8 +130,7 @@ def train_head(
     head = PaperHead(recipe, read_out)
     if head.sequence is None:
         return head
-    picked = ((pick_history(frames.timeline.hours[storm], recipe.history_ages_h), storm) for storm in frames.storms)
-    sequences = np.concatenate([np.where(history < 0, -1, storm[history]) for history, storm in picked])[:, ::-1]
+    sequences = frames.histories(recipe.history_ages_h)[:, ::-1]
 
     def batch_at(step: int) -> Batch:
         random, size = run.random(step, 2), recipe.temporal_batch

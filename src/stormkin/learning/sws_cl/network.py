@@ -6,11 +6,13 @@ from torch.nn import functional
 
 from stormkin.learning.sws_cl.motion import Blur, Motion, carried
 from stormkin.models.terminal import (
+    ABOVE,
     CELLS_PER_BLOCK,
     FORECAST_LEADS_MIN,
-    HISTORY_AGES_MIN,
     LEVELS_DBZ,
     MAP_GRID,
+    SEEN,
+    STRENGTH,
     TerminalRecipe,
 )
 
@@ -19,8 +21,8 @@ WINDOW_CELLS = 20  # The embedding covers 160 km: the zones, and what is about t
 PATCHES = 6
 EMBEDDING_SIZE = LOOK_CHANNELS * PATCHES**2
 CARRIED, STAYING, HINTS = 10, 4, 2
-DROPOUT = 0.15
-TRACKED = [1, 3, 5]  # Strength, and the shares above 30 and 40 dBZ.
+DROPOUT = 0.12
+UNMOVED_DBZ = (30, 40)
 
 
 def _convolution(before: int, after: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
@@ -43,9 +45,12 @@ class Body(nn.Module):
 
     def __init__(self, recipe: TerminalRecipe) -> None:
         super().__init__()
-        width, earlier = recipe.width, len(HISTORY_AGES_MIN) - 1
+        width, earlier = recipe.width, len(recipe.history_ages_min) - 1
+        self.recipe = recipe
         self.motion, self.spread = Motion(), Blur(16)
-        inputs = 2 + len(LEVELS_DBZ) + earlier * (len(TRACKED) + 1)
+        inputs = (
+            2 + len(LEVELS_DBZ) + earlier * (2 + len(recipe.tracked_dbz)) + recipe.sees_unmoved * 2 * len(UNMOVED_DBZ)
+        )
         self.fine = nn.Sequential(_convolution(inputs, width, 2, 2), _convolution(width, width))
         self.middle = nn.Sequential(
             _convolution(width, width * 3 // 2, 4, 2), _convolution(width * 3 // 2, width * 3 // 2)
@@ -102,16 +107,27 @@ class Body(nn.Module):
     def _aligned(self, counts: Tensor, age_h: Tensor) -> tuple[Tensor, Tensor]:
         """The present frame, and how each earlier one differs from it once carried up to the present."""
         scenes, slots, _, size, _ = counts.shape
-        seen = counts[:, :, :1] / CELLS_PER_BLOCK
-        frames = torch.cat([seen, counts[:, :, 1:2] / 80, (counts[:, :, 2:] / CELLS_PER_BLOCK).sqrt()], dim=2)
-        echoes = functional.avg_pool2d(0.5 * frames[:, :, 1] + frames[:, :, 4], 2)
-        velocity = self.motion(echoes, functional.avg_pool2d(seen[:, :, 0], 2), age_h)
+        seen, strength = counts[:, :, SEEN] / CELLS_PER_BLOCK, counts[:, :, STRENGTH] / 80
+
+        def share(level_dbz: int, which: slice) -> Tensor:
+            return (counts[:, which, ABOVE.start + LEVELS_DBZ.index(level_dbz)] / CELLS_PER_BLOCK).sqrt()
+
+        shares = {level: share(level, slice(None)) for level in sorted({*self.recipe.tracked_dbz, *UNMOVED_DBZ})}
+        now = [shares[level][:, :1] if level in shares else share(level, slice(1)) for level in LEVELS_DBZ]
+        recent = slice(self.recipe.motion_slots)
+        echoes = functional.avg_pool2d(0.5 * strength[:, recent] + share(35, recent), 2)
+        velocity = self.motion(echoes, functional.avg_pool2d(seen[:, recent], 2), age_h[:, recent])
         shift = _doubled(velocity)[:, None] * age_h[:, 1:, None, None, None]
-        moved = carried(frames[:, 1:, [0, *TRACKED]].flatten(0, 1), shift.flatten(0, 1)).view(
-            scenes, slots - 1, -1, size, size
-        )
-        change = 2 * (frames[:, :1, TRACKED] * moved[:, :, :1] - moved[:, :, 1:])
-        return torch.cat([frames[:, 0], 0.3 * moved[:, :, 0], change.flatten(1, 2)], dim=1), velocity
+        tracked = [seen, strength, *(shares[level] for level in self.recipe.tracked_dbz)]
+        earlier = torch.stack([field[:, 1:] for field in tracked], dim=2)
+        moved = carried(earlier.flatten(0, 1), shift.flatten(0, 1)).view(scenes, slots - 1, -1, size, size)
+        present = torch.stack([field[:, :1] for field in tracked[1:]], dim=2)
+        change = 2 * (present * moved[:, :, :1] - moved[:, :, 1:])
+        inputs = [seen[:, :1], strength[:, :1], *now, 0.3 * moved[:, :, 0], change.flatten(1, 2)]
+        if self.recipe.sees_unmoved:  # Storms that keep forming in one place, as over hills, go on doing so.
+            inputs += [shares[level][:, -1:] for level in UNMOVED_DBZ]
+            inputs += [shares[level][:, 1:].mean(dim=1, keepdim=True) for level in UNMOVED_DBZ]
+        return torch.cat(inputs, dim=1), velocity
 
 
 def _is_level(device: torch.device) -> Tensor:

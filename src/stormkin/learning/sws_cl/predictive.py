@@ -16,7 +16,6 @@ from stormkin.models.bundle import ENCODER, HEAD, WEIGHTS
 from stormkin.models.terminal import (
     ABOVE,
     CELLS_PER_BLOCK,
-    HISTORY_AGES_MIN,
     LEVELS_DBZ,
     MAP_GRID,
     SEEN,
@@ -27,7 +26,7 @@ from stormkin.models.terminal import (
 
 USUAL_LEVEL, USUAL_SHARE = LEVELS_DBZ.index(40), 0.02
 WINDOWS_PER_SCENE = 4
-ZOOM, STRENGTHEN = 0.2, 0.35
+ZOOM, STRENGTHEN = 0.15, 0.25
 MILD_TURN_DEG, MILD_SHIFT_KM = 6, 4  # The paper's 20 degrees would move a storm from one gate to the next.
 
 
@@ -37,7 +36,7 @@ class Objective(nn.Module):
         self.body, self.head, self.recipe = Body(recipe), Head(), recipe
 
     def forward(self, counts: Tensor, age_min: Tensor, future: Tensor, cover: Tensor) -> Tensor:
-        counts, future = _varied(torch.cat([counts, future], dim=1)).split([counts.shape[1], future.shape[1]], dim=1)
+        counts, future = _varied(counts, future)
         look, maps, _ = shared_out(self.body, counts, age_min, *self.body.dropout_masks(counts))
         later = future.float() / CELLS_PER_BLOCK
         # Only what was seen, both now and later, can be a target.
@@ -78,26 +77,31 @@ class Objective(nn.Module):
         return losses.nt_xent(unit, positives, self.recipe.temperature) + 20 * functional.mse_loss(unit @ unit.T, alike)
 
 
-def _varied(frames: Tensor) -> Tensor:
+def _varied(*series: Tensor) -> list[Tensor]:
     """Each scene turned, mirrored, resized and made stronger or weaker, its next hour with it.
 
     An archive has few storm days, and without this the network learns them by heart.
     """
-    scenes, device = len(frames), frames.device
+    (scenes, _, channels, size, _), device = series[0].shape, series[0].device
     angle, zoom, mirror, stronger = torch.rand(4, scenes, device=device) * 2 - 1
     cos, sin = ((ZOOM * zoom).exp() * wave(math.pi * angle) for wave in (torch.cos, torch.sin))
     placement = torch.stack([cos * mirror.sign(), -sin, 0 * sin, sin * mirror.sign(), cos, 0 * sin], dim=1)
-    flat = frames.flatten(1, 2).float()
-    points = functional.affine_grid(placement.view(-1, 2, 3), list(flat.shape), align_corners=False)
-    varied = functional.grid_sample(flat, points.float(), "nearest", align_corners=False).view(frames.shape)
+    # Only the cells' numbers are resampled, and the bytes then fetched by number. Zero is beyond the edge.
+    numbers = torch.arange(1.0, size**2 + 1, device=device).view(1, 1, size, size).expand(scenes, -1, -1, -1)
+    with torch.autocast(device.type, enabled=False):
+        points = functional.affine_grid(placement.view(-1, 2, 3), list(numbers.shape), align_corners=False)
+        picks = functional.grid_sample(numbers, points, "nearest", align_corners=False).long().view(scenes, 1, 1, -1)
     # Stronger: each level takes on part of the area of the level below it. Weaker: of the level above.
     levels = torch.eye(len(LEVELS_DBZ), device=device)
     below, above = torch.cat([levels[:1], levels[:-1]]), torch.cat([levels[1:], 0 * levels[:1]])
     shift = STRENGTHEN * stronger[:, None, None]
-    mixing = torch.lerp(levels, torch.where(shift > 0, below, above), shift.abs())
-    varied[:, :, ABOVE] = (mixing[:, None] @ varied[:, :, ABOVE].flatten(3)).view_as(varied[:, :, ABOVE])
-    varied[:, :, STRENGTH] *= 1 + 0.2 * shift[..., None]
-    return varied
+    mixing = torch.eye(channels, device=device).repeat(scenes, 1, 1)
+    mixing[:, ABOVE, ABOVE] = torch.lerp(levels, torch.where(shift > 0, below, above), shift.abs())
+    mixing[:, STRENGTH, STRENGTH] += 0.2 * shift.flatten()
+    moved = (
+        functional.pad(frames.flatten(3), (1, 0)).gather(3, picks.expand(*frames.shape[:3], -1)) for frames in series
+    )
+    return [(mixing[:, None] @ frames.float()).unflatten(3, (size, size)) for frames in moved]
 
 
 def _mild_windows(fields: Tensor) -> Tensor:
@@ -134,7 +138,7 @@ def train(scenes: TrainingScenes, recipe: TerminalRecipe, run: Run, start: bytes
 
 
 def exported(objective: Objective, frame_shape: tuple[int, ...]) -> dict[str, bytes]:
-    encoder, slots = Encoder(objective.body).eval(), (1, len(HISTORY_AGES_MIN))
+    encoder, slots = Encoder(objective.body).eval(), (1, len(objective.recipe.history_ages_min))
     frames = {"counts": torch.zeros(*slots, *frame_shape), "age_min": torch.zeros(slots)}
     zones = {
         "maps": encoder(**frames)[1].detach().contiguous(),

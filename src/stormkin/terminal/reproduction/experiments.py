@@ -11,6 +11,7 @@ import pandas as pd
 from stormkin.core.parallel import Progress
 from stormkin.core.softmax import balanced_accuracy, fit_output_layer
 from stormkin.core.study import Arrays, Study
+from stormkin.core.vectors import unit
 from stormkin.learning.cost import image_cost
 from stormkin.learning.inference import in_batches
 from stormkin.learning.loop import Run
@@ -27,10 +28,6 @@ LABEL_DRAWS = 5
 SUPERVISED, AUGMENTED = "supervised", "supervised, paper's augmentation"
 COMMON, PRETRAINED, FINETUNED = "pre-trained, common augmentation", "pre-trained, paper's augmentation", "fine-tuned"
 COVERAGE, DEFAULT = "present zone coverage", "default, fine-tuned"
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
 
 @dataclass
