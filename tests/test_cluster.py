@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from distributed import Client, LocalCluster
 
 from stormkin import cyclone, terminal
 from stormkin.core import cluster
+from stormkin.core.errors import StormkinError
 from stormkin.cyclone.simulation import simulate
 from stormkin.terminal import ingest
 from tests.cyclone.files import write_frame_list
@@ -60,6 +62,24 @@ def test_add_gives_the_same_archive_though_a_worker_is_killed(client, tmp_path, 
     assert (account.added, victims) == (60, [])
     assert_same_files(alone.archive.folder, shared.archive.folder)
     pd.testing.assert_frame_equal(terminal.outlook(shared, times), terminal.outlook(alone, times))
+
+
+@pytest.mark.parametrize(("lost", "words"), [("workers", "has no worker"), ("scheduler", "failed; see its logs")])
+@pytest.mark.filterwarnings("ignore")
+def test_a_cluster_that_goes_away(monkeypatch, lost, words):
+    monkeypatch.setattr(cluster, "LOOK_EVERY_S", 0.2)
+    monkeypatch.setattr(cluster, "WORKER_WAIT_S", 0.5)
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
+
+        def work():
+            with cluster.mapper_for(local.scheduler_address) as mapper:
+                results = mapper(time.sleep, [0.05] * 100)
+                next(results)
+                local.scale(0) if lost == "workers" else local.sync(local.scheduler.close)
+                list(results)
+
+        with pytest.raises(StormkinError, match=words):
+            work()
 
 
 def test_an_address_with_no_scheduler(web_store, cli, tmp_path, monkeypatch):

@@ -53,6 +53,8 @@ def test_table_forms(cli, site, command, words):
         (["similar", "{}", "--at", "2026-07-05", "12:00"], "put quotes"),
         (["similar", "{}", "--times", "nowhere.txt"], "nowhere.txt: No such file"),
         (["outlook", "{}/archive"], "is not a site"),
+        (["outlook", "{}", "--out", "{}/site.json"], "is an input"),
+        (["report", "{}", "--out", "{}/archive/2026-07-01.nc"], "is an input"),
         (["finetune", "{}"], "0 classes"),
         (["init", "{}", "--source", "nexrad"], "choose from: arso"),
         (["init", "{}", "--share", "2"], "blocked_share"),

@@ -12,7 +12,7 @@ from stormkin.cyclone.occlusion import CENTRES_KM, occlusion_map
 from stormkin.cyclone.scales import dvorak_ci
 from stormkin.cyclone.simulation import simulate
 from stormkin.cyclone.summary import summarise
-from tests.cyclone.files import deck_line
+from tests.cyclone.files import deck_line, on_degrees
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +49,27 @@ def test_an_a_deck_s_path_replaces_extrapolation_once_it_is_issued(mature, tmp_p
     table = cyclone.estimate(gulf, track=[tmp_path / "a.dat", tmp_path / "b.dat"])
     assert table.iloc[-1][["lat", "lon", "status"]].tolist() == [27, -91, "ok"]
     assert_frame_equal(table.head(20), cyclone.estimate(gulf, track=tmp_path / "b.dat").head(20))
+
+
+def test_land_is_sought_from_the_corrected_centre(mature, tmp_path):
+    wide = on_degrees(mature.ir[-1], 21, 123, count=401).assign_coords(time=np.datetime64("2026-09-01T12:00"))
+
+    def estimate(lat):
+        fixes = [f"2026-09-01T{hour}:00,{lat},{lon}" for hour, lon in (("00", 125), ("06", 124), ("12", 123))]
+        (tmp_path / "track.csv").write_text("\n".join(["time,lat,lon", *fixes]))
+        return cyclone.estimate(wide, track=tmp_path / "track.csv").iloc[-1]
+
+    assert estimate(23).status == "ok"  # 23 N would cross Taiwan.
+    assert estimate(23).wind_kt == pytest.approx(estimate(21).wind_kt, abs=6)
+
+
+def test_a_track_under_another_name_is_known_by_time_and_place(mature, tmp_path):
+    lines = map(deck_line, mature.time.values, mature.lat.values, mature.lon.values)
+    (tmp_path / "b.dat").write_text("".join(lines))
+    both = [mature, mature.assign(lon=mature.lon - 20).assign_attrs(storm="OTHER")]
+    assert set(cyclone.estimate(both, track=tmp_path / "b.dat", storm="TESTA").storm) == {"SIMULATED"}
+    with pytest.raises(StormkinError, match="no track is that of storm OTHER"):
+        cyclone.estimate(both, track=tmp_path / "b.dat")
 
 
 def test_official_winds_count_only_when_asked_for_and_six_hours_old(mature, tmp_path):

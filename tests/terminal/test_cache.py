@@ -6,6 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from stormkin import terminal
+from stormkin.core.errors import StormkinError
 from stormkin.terminal import cache
 from stormkin.terminal.archive import Archive
 from tests.terminal.files import arso_picture
@@ -42,6 +43,15 @@ def test_an_open_index_outlives_its_files(site, tmp_path, monkeypatch, upset):
     else:
         next(site.folder.glob("cache/*/2026-02-*")).write_bytes(b"\x93NUMPY")
     assert_frame_equal(terminal.outlook(index, MONTHS), expected)
+
+
+def test_an_open_index_never_answers_from_another_frame(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "ALWAYS_OPEN", 1)
+    index = terminal.open_index(site)
+    (site.archive.folder / "2026-01-15.nc").unlink()
+    terminal.add(site, arso_picture(tmp_path, "2026-01-20 12:00"))
+    with pytest.raises(StormkinError, match="open it again"):
+        terminal.outlook(index, MONTHS[0])
 
 
 def test_rows_read_like_one_array():

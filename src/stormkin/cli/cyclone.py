@@ -29,6 +29,7 @@ from stormkin.cli.shared import (
     command_group,
     emit,
     emit_text,
+    not_an_input,
     shown_progress,
 )
 from stormkin.core.errors import StormkinError
@@ -155,7 +156,9 @@ def similar(
 @app.command()
 def report(
     inputs: InputsArgument,
-    out: Annotated[Path, typer.Option(metavar="FILE.html", help="A PNG goes beside it.")] = Path("cyclone-report.html"),
+    out: Annotated[Path, typer.Option(metavar="FILE.html", callback=not_an_input, help="A PNG goes beside it.")] = Path(
+        "cyclone-report.html"
+    ),
     track: TrackOption = None,
     storm: StormOption = None,
     lat: LatOption = None,

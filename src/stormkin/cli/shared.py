@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from stormkin.core.parallel import Progress
 
 LOG_EVERY_S = 20
+DATA_SUFFIXES = {".nc", ".nc4", ".h5", ".hdf5", ".sqlite", ".onnx", ".safetensors", ".npz", ".npy"}
+DATA_NAMES = {"frames.csv", "site.json", "classifier.json", "prepared.json", "card.json"}
 
 
 class Format(StrEnum):
@@ -27,11 +29,14 @@ class Format(StrEnum):
     JSON = "json"
 
 
-def _not_an_input(out: Path | None) -> Path | None:
-    given = [Path(word.rpartition("=")[2]) for word in sys.argv[1:]]
-    named = [path for word in given for path in (word, word / "frames.csv") if os.path.isfile(path)]  # noqa: PTH113
-    if out and out.is_file() and sum(map(out.samefile, named)) > 1:
-        raise StormkinError(f"{out} is an input, and --out would overwrite it")
+def not_an_input(out: Path | None) -> Path | None:
+    """Refuse to overwrite a file that the command names, or data in a folder that it names."""
+    if out and out.is_file():
+        named = [path for word in sys.argv[1:] if os.path.exists(path := word.rpartition("=")[2])]  # noqa: PTH110
+        holds_data = out.suffix.lower() in DATA_SUFFIXES or out.name.lower() in DATA_NAMES
+        within_one = any(Path(path).resolve() in out.resolve().parents for path in named)
+        if sum(map(out.samefile, named)) > 1 or (holds_data and within_one):
+            raise StormkinError(f"{out} is an input, and would be overwritten; name another file")
     return out
 
 
@@ -39,7 +44,7 @@ FormatOption = Annotated[
     Format | None, typer.Option("--format", case_sensitive=False, help="Default: by the ending of --out, else table.")
 ]
 OutOption = Annotated[
-    Path | None, typer.Option("--out", metavar="FILE", callback=_not_an_input, help="Write here instead of printing.")
+    Path | None, typer.Option("--out", metavar="FILE", callback=not_an_input, help="Write here instead of printing.")
 ]
 ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="A model bundle. Default: the shipped one.")]
 BundleOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="The new model bundle's folder.")]

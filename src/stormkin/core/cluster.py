@@ -1,23 +1,24 @@
 """Running one function over many frames on a Dask cluster. Only the calling process ever writes."""
 
 import asyncio
+import logging
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from stormkin.core.errors import StormkinError, needs_extra
+from stormkin.core.errors import StormkinError, needs_extra, warn
 from stormkin.core.parallel import Mapper, in_order, parallel_map
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-CONNECT_S, FIRST_WORKER_S = 10, 300
+CONNECT_S, WORKER_WAIT_S, LOOK_EVERY_S = 10, 120, 5
 
 
 @contextmanager
@@ -28,17 +29,33 @@ def mapper_for(scheduler: str | None) -> Iterator[Mapper]:
         return
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     try:
         _knock(scheduler)
         client = Client(scheduler, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise StormkinError(f"no Dask scheduler answers at {scheduler}") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=FIRST_WORKER_S)
+    dask_log = logging.getLogger("distributed")
+    level = dask_log.level
+    dask_log.setLevel(logging.CRITICAL)  # It logs a lost connection as pages of tracebacks.
+    try:
+        with client:
+            _await_worker(client)
             yield partial(_on_cluster, client)
-        except (KilledWorker, TimeoutError) as error:
-            raise StormkinError(f"the cluster at {scheduler} has no worker that lasts; see its logs") from error
+    except (KilledWorker, CancelledError, CommClosedError, ClosedClientError) as error:
+        raise StormkinError(f"the cluster at {scheduler} failed; see its logs. The same command resumes") from error
+    finally:
+        dask_log.setLevel(level)
+
+
+def _await_worker(client: "Client") -> None:
+    if not client.nthreads():
+        warn(f"the cluster has no worker; waiting up to {WORKER_WAIT_S} s for one")
+        try:
+            client.wait_for_workers(1, timeout=WORKER_WAIT_S)
+        except TimeoutError as error:
+            raise StormkinError("the cluster has no worker; the same command resumes") from error
 
 
 def _knock(address: str) -> None:
@@ -57,6 +74,12 @@ def _on_cluster(client: "Client", function: Callable[[T], R], items: Iterable[T]
     """Dask runs a task again if its worker dies, which is safe because tasks only read."""
 
     def submit(work: Callable[[], list[R]]) -> Callable[[], list[R]]:
-        return client.submit(work, key=f"stormkin-{uuid.uuid4().hex}").result
+        return partial(result_of, client.submit(work, key=f"stormkin-{uuid.uuid4().hex}"))
 
-    return in_order(submit, function, items, per_task, sum(client.nthreads().values()))
+    def result_of(task: "Future") -> list[R]:
+        while True:
+            with suppress(TimeoutError):
+                return task.result(LOOK_EVERY_S)
+            _await_worker(client)
+
+    return in_order(submit, function, items, per_task, sum(client.nthreads().values()) or 1)

@@ -6,7 +6,7 @@ import shutil
 import tomllib
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -82,8 +82,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if path.exists():
             shutil.copymode(path, scratch)
         scratch.replace(path)
+    except OSError as error:
+        if error.filename:
+            error.filename = path
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from stormkin.core.vectors import ridge
 from stormkin.cyclone.land import BACKGROUND_KT
 from stormkin.cyclone.surroundings import sea_s_limit_kt
 from stormkin.models.cyclone import RAPID_RISE_KT, Adjustment
@@ -29,7 +30,7 @@ def fit_adjustment(outputs: Outputs, true_kt: np.ndarray, weights: np.ndarray) -
     used = np.isfinite(errors_kt + outputs["lat"][:, :1]) * weights[:, None]
     by_lead = [np.zeros(len(terms))]
     for lead in range(1, true_kt.shape[1]):
-        by_lead.append(_ridge(_at(terms, lead), np.nan_to_num(errors_kt[:, lead]), used[:, lead]))
+        by_lead.append(ridge(_at(terms, lead), np.nan_to_num(errors_kt[:, lead]), used[:, lead], RIDGE))
     wind = dict(zip(terms, map(tuple, np.transpose(by_lead).round(4).tolist()), strict=True))
 
     terms = _rapid_terms({**outputs, "wind_kt": outputs["wind_kt"] + _weighed(terms, wind)})
@@ -38,7 +39,7 @@ def fit_adjustment(outputs: Outputs, true_kt: np.ndarray, weights: np.ndarray) -
         chance = _logistic(inputs @ rapid).clip(1e-4, 1 - 1e-4)
         slope = chance * (1 - chance)
         target = inputs @ rapid + ((rise_kt >= RAPID_RISE_KT) - chance) / slope
-        rapid = _ridge(inputs, target, used[:, -1] * np.isfinite(rise_kt) * slope, RIDGE / 10)
+        rapid = ridge(inputs, target, used[:, -1] * np.isfinite(rise_kt) * slope, RIDGE / 10)
     return Adjustment(wind=wind, rapid=dict(zip(terms, rapid.round(4).tolist(), strict=True)))
 
 
@@ -77,11 +78,6 @@ def _weighed(terms: dict[str, np.ndarray], weights: Mapping[str, float | tuple[f
 
 def _at(terms: dict[str, np.ndarray], lead: int) -> np.ndarray:
     return np.nan_to_num(np.stack(np.broadcast_arrays(*terms.values()), axis=-1)[:, lead])
-
-
-def _ridge(inputs: np.ndarray, target: np.ndarray, weights: np.ndarray, penalty: float = RIDGE) -> np.ndarray:
-    weighted = inputs.T * weights
-    return np.linalg.solve(weighted @ inputs + penalty * np.eye(inputs.shape[1]), weighted @ target)
 
 
 def _logistic(log_odds: np.ndarray) -> np.ndarray:

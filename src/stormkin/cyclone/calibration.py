@@ -61,7 +61,7 @@ def _calibration(held_out: list[HeldOut]) -> Fitted:
         if storms >= ADJUSTMENT_STORMS and np.isfinite(timeline(frames).lat).mean() > 0.5:
             fitted["adjustment"] = None
             fitted["adjustment"] = fit_adjustment(so_far(), true_kt, weights)
-        else:
+        elif held_out[0].bundle.card.adjustment is None:
             fitted["change_gains"] = _change_gains(so_far(), true_kt, trust)
     fitted["strong_range_factor"] = _strong_range_factor(so_far(), true_kt, trust)
     outputs, departures = so_far(), np.zeros((len(encoded), 2))

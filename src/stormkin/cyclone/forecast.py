@@ -57,6 +57,8 @@ def forecast_arrays(
         if use_official:
             _add_official(storm, OfficialWinds.of(track, frames), times, bundle)
         lat, lon = land.paths_ahead(times, track)
+        north_deg, east_deg = np.array([encoded[index].shift_km for index in indices]).T[..., None] / KM_PER_DEGREE
+        lat, lon = lat + north_deg, wrap_degrees(lon + east_deg / np.cos(np.radians(lat)))
         storm["lat"], storm["lon"] = lat[:, LEADS_H], lon[:, LEADS_H]
         if not bundle.card.recipe.staged:  # The paper's recipes stay as published.
             _add_land(storm, land.hours_over_land(lat, lon))
@@ -103,7 +105,6 @@ def intensity_table(
     leads_h = np.tile(LEADS_H, len(encoded))
     north_km, east_km = np.array([item.shift_km for item in encoded]).T[..., None]
     refined = np.array([item.frame.live_centre and item.embedding is not None for item in encoded])[:, None]
-    lon = outputs["lon"] + east_km / KM_PER_DEGREE / np.cos(np.radians(outputs["lat"]))
     columns = {
         "storm": np.repeat([item.frame.storm for item in encoded], len(LEADS_H)),
         "time": times,
@@ -116,8 +117,8 @@ def intensity_table(
         "category": pd.array(saffir_simpson(wind_kt.ravel()), dtype=str),
         "status": _statuses(encoded, outputs),
         "ri_probability": np.where(leads_h == 24, outputs["ri_probability"].round(3).ravel(), np.nan),
-        "lat": (outputs["lat"] + north_km / KM_PER_DEGREE).round(2).ravel(),
-        "lon": wrap_degrees(lon).round(2).ravel(),
+        "lat": outputs["lat"].round(2).ravel(),
+        "lon": outputs["lon"].round(2).ravel(),
         "centre_shift_km": np.where(refined, np.hypot(north_km, east_km).round(), np.nan).repeat(len(LEADS_H)),
     }
     return pd.DataFrame(columns)

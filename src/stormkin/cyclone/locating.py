@@ -16,6 +16,7 @@ from stormkin.cyclone.tracks import TrackFiles, pick_track, read_tracks
 from stormkin.cyclone.tracks.track import MAX_EXTRAPOLATION_H, Track
 
 UNNAMED = "storm"
+SAME_CENTRE_KM = 150
 
 
 def locate(
@@ -35,8 +36,14 @@ def locate(
             raise StormkinError("--lat and --lon are for a single image; a series needs --track")
         frames = [replace(frame, lat=lat, lon=lon, centred=False, live_centre=True) for frame in frames]
     named = {frame.storm for frame in frames if pd.notna(frame.time)}
+    centred: dict[str, list[Frame]] = {name: [] for name in named}
+    for frame in frames:
+        if frame.centred and pd.notna(frame.time):
+            centred[frame.storm].append(frame)
+    samples = {name: own[len(own) // 2] for name, own in centred.items() if own}
     if storm is not None and (len(named) > 1 or (any(named) and not tracks)):
         aliases = pick_track(tracks, storm).names if tracks else (storm,)
+        aliases += tuple(name for name in named if tracks and _follows(samples.get(name), pick_track(tracks, storm)))
         frames = [frame for frame in frames if frame.storm.casefold() in map(str.casefold, aliases)]
         if not frames:
             raise unknown_name("storm", storm, sorted(named)[:12])
@@ -45,20 +52,27 @@ def locate(
         return [
             frame if frame.storm or pd.isna(frame.time) else replace(frame, storm=storm or UNNAMED) for frame in frames
         ], {}
-    by_name = {name: _track_for(name, tracks, storm, alone=len(named) == 1) for name in named}
+    by_name = {name: _track_for(name, samples.get(name), tracks, storm, alone=len(named) == 1) for name in named}
     for name, track in by_name.items():
-        _require_own_track(
-            [frame for frame in frames if frame.storm == name and frame.centred and pd.notna(frame.time)], track
-        )
+        _require_own_track(centred[name], track)
     located = [frame if pd.isna(frame.time) else _on_track(frame, by_name[frame.storm]) for frame in frames]
     return located, {name or track.id: track for name, track in by_name.items()}
 
 
-def _track_for(name: str, tracks: list[Track], storm: str | None, alone: bool) -> Track:
-    """The frames of a single storm may go by another name than its track does."""
-    if storm is None and name and (not alone or any(track.goes_by(name) for track in tracks)):
-        return pick_track(tracks, name)
+def _track_for(name: str, sample: Frame | None, tracks: list[Track], storm: str | None, alone: bool) -> Track:
+    """Frames may go by another name than their track does, and are then known by time and place."""
+    if storm is None and name:
+        if any(track.goes_by(name) for track in tracks):
+            return pick_track(tracks, name)
+        if len(followed := [track for track in tracks if _follows(sample, track)]) == 1:
+            return followed[0]
+        if not alone:
+            raise StormkinError(f"no track is that of storm {name}; add its track, or name one storm with --storm")
     return pick_track(tracks, storm)
+
+
+def _follows(frame: Frame | None, track: Track) -> bool:
+    return frame is not None and distance_km(frame.lat, frame.lon, *track.position(frame.time)) <= SAME_CENTRE_KM
 
 
 def _require_own_track(centred: list[Frame], track: Track) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stormkin.core.times import to_seconds
+from stormkin.core.vectors import ridge
 from stormkin.cyclone.readers.contract import Frame
 from stormkin.cyclone.scales import one_minute_kt
 from stormkin.cyclone.tracks.track import Track
@@ -57,7 +58,7 @@ def fit_weights(departures: np.ndarray, errors_kt: np.ndarray) -> OfficialWeight
     for error_kt in errors_kt.T:
         used = np.isfinite(error_kt) & departures.any(axis=1)
         inputs, target = departures[used], error_kt[used]
-        fitted = np.linalg.solve(inputs.T @ inputs + 500 * np.eye(2), inputs.T @ target)
+        fitted = ridge(inputs, target, 1, 500)
         weights.append(tuple(fitted.round(3).tolist()))
         shrinkage.append(
             round(np.sqrt((np.square(target - inputs @ fitted).sum() + 500) / (np.square(target).sum() + 500)), 3)

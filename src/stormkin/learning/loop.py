@@ -42,6 +42,10 @@ def constant(share_done: float) -> float:
     return 1.0
 
 
+def adamw(rate: float, weight_decay: float) -> Callable[[nn.Module], torch.optim.Optimizer]:
+    return lambda module: torch.optim.AdamW(module.parameters(), rate, weight_decay=weight_decay, fused=True)
+
+
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Where it must be emulated, it is slower than float32."""
     if device.type == "cuda":

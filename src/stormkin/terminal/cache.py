@@ -14,13 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
+from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Mapper, Progress, counted, no_progress, parallel_map
 from stormkin.core.storage import replacing
 from stormkin.models.terminal import TerminalBundle
 from stormkin.terminal.archive import DAY_S
 from stormkin.terminal.scenes import Describer, forget
 from stormkin.terminal.site import Site
-from stormkin.terminal.timing import recent_frames, repeated
+from stormkin.terminal.timing import nearest, recent_frames, repeated
 from stormkin.terminal.zones import STORM_AREA_KM2
 
 CACHE_VERSION = 2
@@ -57,8 +58,11 @@ class Rows:
         for number in np.flatnonzero(np.diff(bounds)).tolist():
             places, columns = order[bounds[number] : bounds[number + 1]], self._columns(number)
             picks = positions[places] - self._starts[number]
-            if len(columns["time_s"]) != self._starts[number + 1] - self._starts[number]:  # It has grown since.
-                picks = np.searchsorted(columns["time_s"], self.times_s[positions[places]])
+            if not np.array_equal(columns["time_s"], self.times_s[self._starts[number] : self._starts[number + 1]]):
+                # The month may have gained or lost frames since.
+                picks = nearest(columns["time_s"], self.times_s[positions[places]], 0)
+                if (picks < 0).any():
+                    raise StormkinError("frames were deleted from the site while it was open; open it again")
             for name in names:
                 rows[name][places] = columns[name][picks]
         return rows
@@ -85,7 +89,7 @@ def refresh_cache(describer: Describer, progress: Progress = no_progress, mapper
     for plan in _plans(describer):
         if not plan.path.exists():
             columns = _rebuild(describer, plan, progress, mapper)
-            if not plan.path.exists():  # A read-only site can still be asked; it is just slower.
+            if not plan.path.exists():  # A read-only or full disk can still be asked; it is just slower.
                 months.append(columns.view)
                 continue
         months.append(partial(_open_month, describer, plan))
@@ -161,7 +165,7 @@ def _rebuild(describer: Describer, plan: _Plan, progress: Progress, mapper: Mapp
     rows["time_s"] = times_s[kept]
     forget(rows, stuck[kept] & (rows["storm_km2"] >= STORM_AREA_KM2))
     columns = as_columns(rows)
-    with suppress(PermissionError):
+    with suppress(OSError):
         with replacing(plan.path) as scratch:
             np.save(scratch, columns)
         for superseded in set(older) - {plan.path}:

@@ -19,6 +19,7 @@ from stormkin.cli.shared import (
     SeedsOption,
     announce,
     emit,
+    not_an_input,
     shown_progress,
 )
 from stormkin.cli.terminal.options import BeforeOption, SitesArgument, StartOption
@@ -51,7 +52,9 @@ def evaluate(
     sites: SitesArgument,
     start: StartOption = None,
     show: Annotated[str, typer.Option(metavar="scores|reliability|grades|labels", help="Which table.")] = "scores",
-    plot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw the outlook's calibration.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", callback=not_an_input, help="Draw the outlook's calibration.")
+    ] = None,
     model: ModelOption = None,
     form: FormatOption = None,
     out: OutOption = None,

@@ -18,6 +18,7 @@ from stormkin.cli.shared import (
     StaleOption,
     announce,
     emit,
+    not_an_input,
 )
 from stormkin.cli.terminal.options import (
     AfterOption,
@@ -103,7 +104,9 @@ def similar(
     clear: ClearOption = None,
     show: Annotated[Part, typer.Option(help="Which table to give.")] = Part.MATCHES,
     min_age: MinAgeOption = 24,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE.png", help="Draw the query beside its matches.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", callback=not_an_input, help="Draw the query beside its matches.")
+    ] = None,
     zone: ZoneOption = "UTC",
     model: ModelOption = None,
     form: FormatOption = None,
@@ -191,7 +194,9 @@ def coverage(
 def report(
     site: SiteArgument,
     at: AtOption = None,
-    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")] = Path("terminal-report.html"),
+    out: Annotated[Path, typer.Option(metavar="FILE.html", callback=not_an_input, help="The page to write.")] = Path(
+        "terminal-report.html"
+    ),
     k: CountOption = 5,
     before: BeforeOption = None,
     after: AfterOption = None,

@@ -8,6 +8,7 @@ import typer
 from stormkin.cli.shared import (
     ModelOption,
     SchedulerOption,
+    not_an_input,
     shown_progress,
 )
 from stormkin.cli.terminal.options import AirportOption, LatOption, LonOption, SiteArgument
@@ -96,7 +97,9 @@ def check_source(
     airport: AirportOption = None,
     lat: LatOption = None,
     lon: LonOption = None,
-    out: Annotated[Path, typer.Option(metavar="FILE.png", help="The drawing to write.")] = Path("check-source.png"),
+    out: Annotated[Path, typer.Option(metavar="FILE.png", callback=not_an_input, help="The drawing to write.")] = Path(
+        "check-source.png"
+    ),
 ) -> None:
     """Draw a picture beside what a source file makes of it."""
     from stormkin import terminal

@@ -78,6 +78,10 @@ def require_position(window: Window) -> None:
         raise UnusableFrameError("a wide image needs the storm's position: give --track, or --lat and --lon")
 
 
+def off_sector(window: Window) -> UnusableFrameError:
+    return UnusableFrameError(f"the storm at {window.lat:.1f}, {window.lon:.1f} is off this image's sector")
+
+
 def require_channels(window: Window, available: tuple[str, ...]) -> None:
     if lacking := [name for name in window.channels if name not in available]:
         raise UnusableFrameError(f"the model needs the {lacking[0]} channel, and this has only {', '.join(available)}")

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pyproj
 
-from stormkin.core.errors import UnusableFrameError
 from stormkin.core.grid import KM_PER_DEGREE, centred_axis
-from stormkin.cyclone.readers.contract import Scene, Window, require_position
+from stormkin.cyclone.readers.contract import Scene, Window, off_sector, require_position
 
 SAMPLE_KM = 2.5  # Half the model's pixel, so that each of its pixels averages the sensor's.
 
@@ -25,7 +24,7 @@ def cut_out(
     )
     inside = (row >= 0) & (row < len(y_m)) & (column >= 0) & (column < len(x_m))
     if not inside[len(axis_km) // 2, len(axis_km) // 2]:
-        raise UnusableFrameError(f"the storm at {window.lat:.1f}, {window.lon:.1f} is off this image's sector")
+        raise off_sector(window)
     row, column = row[inside].astype(int), column[inside].astype(int)
     part = read(slice(row.min(), row.max() + 1), slice(column.min(), column.max() + 1))
     kelvin = np.full(inside.shape, np.nan, "float32")

@@ -20,6 +20,7 @@ from stormkin.cyclone.readers.contract import (
     Scene,
     Window,
     km_from_centre,
+    off_sector,
     require_channels,
     require_position,
 )
@@ -196,7 +197,7 @@ def _load(opener: Opener, position: dict[str, int], window: Window) -> Scene:
         # Only the window is read, however large the image.
         near = [np.flatnonzero(np.abs(axis) <= window.half_width_km + 20) for axis in (north_km, east_km)]
         if min(map(len, near)) < 2:
-            raise UnusableFrameError(f"the storm at {window.lat:.1f}, {window.lon:.1f} is off this image's sector")
+            raise off_sector(window)
         cf.check_size((len(near[0]), len(near[1])))
         picks = {rows: _as_slice(near[0]), columns: _as_slice(near[1])} | position
         fields = [data[variables[name]].isel(picks).squeeze().transpose(rows, columns) for name in window.channels]

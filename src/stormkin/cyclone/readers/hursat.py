@@ -41,14 +41,18 @@ def read(file: h5py.File, path: Path) -> list[Frame]:
             lon=scalar("CentLon"),
             preference=float(np.nan_to_num(scalar("VZA"), nan=90)),
             labels=Labels(source="hursat"),
-            channels=tuple(channel for channel, name in _VARIABLES.items() if name in file),
+            channels=_channels(file),
         )
     ]
 
 
+def _channels(file: h5py.File) -> tuple[str, ...]:
+    return tuple(channel for channel, name in _VARIABLES.items() if name in file)
+
+
 def _load(path: Path, window: Window) -> Scene:
     with unusable_if_unreadable(), h5py.File(path) as file:
-        require_channels(window, tuple(channel for channel, name in _VARIABLES.items() if name in file))
+        require_channels(window, _channels(file))
         check_size(file["IRWIN"].shape)
         values = np.stack([unpacked(file[_VARIABLES[channel]])[0] for channel in window.channels])
         return Scene(values, *km_from_centre(file["lat"][:], file["lon"][:], window))

@@ -1,5 +1,6 @@
 """Himawari and Meteosat files through satpy, which knows them by their original names."""
 
+import logging
 import re
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ READERS = {
     "fci_l1c_nc": (r"W_XX-EUMETSAT-Darmstadt,IMG\+SAT,MTI\d\+FCI-1C", ("ir_105",)),
 }
 _ONE_AT_A_TIME = Lock()  # satpy reads netCDF through a library that is not safe in threads.
+logging.getLogger("satpy").addHandler(logging.NullHandler())  # Or it prints a traceback for each unfinished file.
 
 
 def reader_for(path: Path) -> str | None:
@@ -61,6 +63,8 @@ def load(files: list[str], reader: str, bands: tuple[str, ...], window: Window) 
                 f"wrong band: this has {', '.join(held[:4])}, and the model needs {' or '.join(bands)}"
             )
         scan.load([band], calibration="brightness_temperature")
+        if band not in scan:
+            raise UnusableFrameError(f"unreadable file: its {band} is damaged or not yet complete")
         image = scan[band]
         area = image.attrs["area"]
         x_m, y_m = area.get_proj_vectors()

@@ -12,7 +12,7 @@ from stormkin.learning.dr_transformer.network import (
 )
 from stormkin.learning.dr_transformer.objective import Objective
 from stormkin.learning.dr_transformer.settling import settle
-from stormkin.learning.loop import Run, fit
+from stormkin.learning.loop import Run, adamw, fit
 from stormkin.models.bundle import ENCODER, HEAD, WEIGHTS
 from stormkin.models.cyclone import HEAD_BLOCK, CycloneRecipe
 from stormkin.models.history import CONTEXT_SIZE
@@ -30,9 +30,7 @@ def train(
     fit(
         task,
         Objective(network, recipe),
-        lambda module: torch.optim.AdamW(
-            module.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-        ),
+        adamw(recipe.learning_rate, recipe.weight_decay),
         lambda step: assemble(frames, plan[step], recipe, run.random(step, 2)),
         len(plan),
         run,

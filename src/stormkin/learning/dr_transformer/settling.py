@@ -4,14 +4,13 @@ Joint training shows it jittered views and short runs, which leaves its winds so
 """
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from stormkin.learning.dr_transformer.batches import TrainingFrames, with_gaps
 from stormkin.learning.dr_transformer.network import DRTransformer, Encoder, Temporal
 from stormkin.learning.dr_transformer.objective import answer_loss
 from stormkin.learning.inference import in_batches
-from stormkin.learning.loop import Batch, Run, fit
+from stormkin.learning.loop import Batch, Run, adamw, fit
 from stormkin.models.cyclone import CycloneRecipe
 from stormkin.models.history import recency_weights
 
@@ -60,9 +59,7 @@ def settle(network: DRTransformer, frames: TrainingFrames, recipe: CycloneRecipe
     fit(
         task,
         _Objective(network.temporal),
-        lambda module: torch.optim.AdamW(
-            module.parameters(), RATE_SHARE * recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-        ),
+        adamw(RATE_SHARE * recipe.learning_rate, recipe.weight_decay),
         batch_at,
         recipe.settling_steps,
         run,

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from stormkin.learning import export
-from stormkin.learning.loop import Run, fit
+from stormkin.learning.loop import Run, adamw, fit
 from stormkin.learning.processes import shared_out
 from stormkin.learning.sws_cl import losses
 from stormkin.learning.sws_cl.batches import TrainingScenes, assemble
@@ -127,9 +127,7 @@ def train(scenes: TrainingScenes, recipe: TerminalRecipe, run: Run, start: bytes
     fit(
         "Training",
         objective,
-        lambda module: torch.optim.AdamW(
-            module.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-        ),
+        adamw(recipe.learning_rate, recipe.weight_decay),
         lambda step: assemble(scenes, recipe.batch_frames, run.random(step, 1)),
         recipe.steps,
         run,
