@@ -1,5 +1,6 @@
 """Finding times, coordinates and units in CF netCDF and in xarray objects."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,22 @@ _COORDINATE_NAMES = {
 
 
 def open_netcdf(path: Path) -> xr.Dataset:
-    """Open netCDF-3 or netCDF-4 lazily, never through the netCDF4 library, which is not safe in threads."""
+    """Open netCDF-3 or netCDF-4 lazily, never through the netCDF4 library, which is not safe in threads.
+
+    The last few files stay open, as one may hold thousands of frames and opening costs more than reading one.
+    """
+    status = path.stat()
+    return _opened(path.absolute(), (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=4)
+def _opened(path: Path, version: tuple[int, ...]) -> xr.Dataset:
     with path.open("rb") as file:
         classic = file.read(3) == b"CDF"
     if classic:
         return xr.open_dataset(path, engine="scipy", decode_timedelta=False, cache=False)
-    return xr.open_dataset(path, engine="h5netcdf", decode_timedelta=False, cache=False, phony_dims="access")
+    # Through a Python file: HDF5's own driver would lock the file against whoever writes it next.
+    return xr.open_dataset(path.open("rb"), engine="h5netcdf", decode_timedelta=False, cache=False, phony_dims="access")
 
 
 def write_netcdf(dataset: xr.Dataset, path: Path, encoding: dict[str, Any] | None = None) -> None:

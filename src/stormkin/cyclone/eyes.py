@@ -23,8 +23,10 @@ def clearest_eye(scene: Scene, radius_km: float) -> np.ndarray | None:
     )
     top, left = down.max(), right.max()
     shifted = sliding_window_view(kelvin, (len(north_km) - 2 * top, len(east_km) - 2 * left))
-    wall = np.fmin.reduce(shifted[top + down, left + right].max(axis=1))
-    rows, columns = np.nonzero((wall < EYEWALL_K) & (shifted[top, left] > wall + EYE_WARMER_BY_K))
+    limit_k = np.minimum(shifted[top, left] - EYE_WARMER_BY_K, EYEWALL_K)
+    # Four points of each ring rule out nearly everywhere, for a third of the work.
+    rows, columns = np.nonzero(np.fmin.reduce(shifted[top + down[:, ::3], left + right[:, ::3]].max(axis=1)) < limit_k)
+    wall_k = np.fmin.reduce(shifted[top + down[..., None], left + right[..., None], rows, columns].max(axis=1))
     places_km = np.column_stack([north_km[rows + top], east_km[columns + left]])
-    contrast = (shifted[top, left] - wall)[rows, columns] * (np.hypot(*places_km.T) <= radius_km)
-    return places_km[contrast.argmax()] if contrast.any() else None
+    found = (wall_k < limit_k[rows, columns]) & (np.hypot(*places_km.T) <= radius_km)
+    return places_km[found][(shifted[top, left, rows, columns] - wall_k)[found].argmax()] if found.any() else None

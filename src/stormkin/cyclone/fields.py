@@ -92,7 +92,7 @@ def _check_geometry(axes: tuple[np.ndarray, np.ndarray]) -> None:
             f"field of view too small: it reaches {max(reach_km, 0):.0f} km from the centre, "
             f"and {MIN_REACH_KM} km is needed"
         )
-    pixel_km = max(np.median(np.abs(np.diff(axis))) for axis in axes)
+    pixel_km = max(np.ptp(axis) / (len(axis) - 1) for axis in axes)
     if pixel_km > MAX_PIXEL_KM:
         raise UnusableFrameError(f"pixels of {pixel_km:.0f} km would hide an eye; {MAX_PIXEL_KM} km is the limit")
 

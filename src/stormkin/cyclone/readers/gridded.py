@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -49,7 +48,7 @@ _OTHER_BANDS = ("vis", "vschn", "irnir", "irspl", "ch1", "ch2", "ch5", "ch6", "i
 _KELVIN_OFFSETS = {"k": 0.0, "kelvin": 0.0, "degk": 0.0, "degreesk": 0.0, "degreeskelvin": 0.0, "": 0.0}
 _KELVIN_OFFSETS |= dict.fromkeys(("c", "degc", "celsius", "degreec", "degreesc", "degreecelsius"), 273.15)
 
-Opener = Callable[[], AbstractContextManager[xr.Dataset]]
+Opener = Callable[[], xr.Dataset]
 
 
 def read_file(path: Path) -> list[Frame]:
@@ -61,46 +60,44 @@ def read_object(data: xr.Dataset | xr.DataArray) -> list[Frame]:
         data = data.to_dataset(name=data.name or "ir").assign_attrs(data.attrs)
     with unusable_if_unreadable():
         decoded = xr.decode_cf(data, decode_timedelta=False)
-        return _frames(lambda: nullcontext(decoded), "xarray object")
+        return _frames(lambda: decoded, "xarray object")
 
 
 def _frames(opener: Opener, origin: str) -> list[Frame]:
-    with opener() as data:
-        variables = _channel_variables(data)
-        field = data[next(iter(variables.values()))]
-        axes = _axes(data, field)
-        field = field.squeeze([dim for dim in field.dims if field.sizes[dim] == 1 and dim not in axes[:2]])
-        along = [str(dim) for dim in field.dims if dim not in axes[:2]]
-        if len(along) > 1:
-            raise UnusableFrameError(
-                f"{field.name} has dimensions {', '.join(along)} besides its image; keep only time"
-            )
-        count = field.sizes[along[0]] if along else 1
+    data = opener()
+    variables = _channel_variables(data)
+    field = data[next(iter(variables.values()))]
+    axes = _axes(data, field)
+    field = field.squeeze([dim for dim in field.dims if field.sizes[dim] == 1 and dim not in axes[:2]])
+    along = [str(dim) for dim in field.dims if dim not in axes[:2]]
+    if len(along) > 1:
+        raise UnusableFrameError(f"{field.name} has dimensions {', '.join(along)} besides its image; keep only time")
+    count = field.sizes[along[0]] if along else 1
 
-        def each(names: tuple[str, ...], default: object = np.nan) -> np.ndarray:
-            for name in names:
-                if name in data.variables and data[name].size in (1, count) and not set(data[name].dims) & set(axes):
-                    return np.broadcast_to(data[name].to_numpy().ravel(), count)
-                if name in data.attrs:
-                    return np.full(count, data.attrs[name])
-            return np.full(count, default)
+    def each(names: tuple[str, ...], default: object = np.nan) -> np.ndarray:
+        for name in names:
+            if name in data.variables and data[name].size in (1, count) and not set(data[name].dims) & set(axes):
+                return np.broadcast_to(data[name].to_numpy().ravel(), count)
+            if name in data.attrs:
+                return np.full(count, data.attrs[name])
+        return np.full(count, default)
 
-        times = cf.time_coordinate(field)
-        stamps = each(("time", "time_coverage_start"), pd.NaT) if times is None else np.atleast_1d(times.to_numpy())
-        if stamps.dtype.kind in "iuf":
-            raise UnusableFrameError("its times are bare numbers; give them units such as hours since 2026-01-01")
-        if len(stamps) != count:
-            raise UnusableFrameError(f"{field.name} varies along {along[0]}, which is not time; select one")
-        storms = each(("storm", "TC_serial_number", "sid"), "")
-        lats, lons = (
-            each(("CentLat", "centre_lat", "lat", "latitude")),
-            each(("CentLon", "centre_lon", "lon", "longitude")),
-        )
-        centred = axes[2] == "km" or not np.isnan(lats).all()
-        if not centred:
-            lats, lons = (np.full(count, value) for value in _middle(data))
-        winds, pressures, angles = each(("wind_kt",)), each(("pressure_hpa",)), each(("VZA",), 0.0)
-        periods = each(("averaging_min",), data.wind_kt.attrs.get("averaging_min", 1) if "wind_kt" in data else 1)
+    times = cf.time_coordinate(field)
+    stamps = each(("time", "time_coverage_start"), pd.NaT) if times is None else np.atleast_1d(times.to_numpy())
+    if stamps.dtype.kind in "iuf":
+        raise UnusableFrameError("its times are bare numbers; give them units such as hours since 2026-01-01")
+    if len(stamps) != count:
+        raise UnusableFrameError(f"{field.name} varies along {along[0]}, which is not time; select one")
+    storms = each(("storm", "TC_serial_number", "sid"), "")
+    lats, lons = (
+        each(("CentLat", "centre_lat", "lat", "latitude")),
+        each(("CentLon", "centre_lon", "lon", "longitude")),
+    )
+    centred = axes[2] == "km" or not np.isnan(lats).all()
+    if not centred:
+        lats, lons = (np.full(count, value) for value in _middle(data))
+    winds, pressures, angles = each(("wind_kt",)), each(("pressure_hpa",)), each(("VZA",), 0.0)
+    periods = each(("averaging_min",), data.wind_kt.attrs.get("averaging_min", 1) if "wind_kt" in data else 1)
     return [
         Frame(
             origin,
@@ -181,15 +178,16 @@ def _km_axes(data: xr.Dataset, kind: str, window: Window) -> tuple[np.ndarray, .
         return km_from_centre(lats.to_numpy(), lons.to_numpy(), window)
     axes = []
     for axis in _axis_values(data, "projection_y_coordinate", "projection_x_coordinate"):
-        units = axis.attrs.get("units", "km")
-        if units not in ("km", "m") or not axis.min() < 0 < axis.max():
+        units, values = axis.attrs.get("units", "km"), axis.to_numpy()
+        if units not in ("km", "m") or not values.min() < 0 < values.max():
             raise UnusableFrameError(f"{axis.name} must be km or m from the storm's centre")
-        axes.append(axis.to_numpy() / (1000 if units == "m" else 1))
+        axes.append(values / (1000 if units == "m" else 1))
     return tuple(axes)
 
 
 def _load(opener: Opener, position: dict[str, int], window: Window) -> Scene:
-    with unusable_if_unreadable(), opener() as data:
+    with unusable_if_unreadable():
+        data = opener()
         variables = _channel_variables(data)
         require_channels(window, tuple(variables))
         rows, columns, kind = _axes(data, data[variables[window.channels[0]]])
@@ -200,8 +198,10 @@ def _load(opener: Opener, position: dict[str, int], window: Window) -> Scene:
             raise off_sector(window)
         cf.check_size((len(near[0]), len(near[1])))
         picks = {rows: _as_slice(near[0]), columns: _as_slice(near[1])} | position
-        fields = [data[variables[name]].isel(picks).squeeze().transpose(rows, columns) for name in window.channels]
-        values = np.stack([_physical(field, name) for field, name in zip(fields, window.channels, strict=True)])
+        images = {name: data.variables[variables[name]].isel(picks).load().squeeze() for name in window.channels}
+        values = np.stack(
+            [_physical(image.transpose(rows, columns), variables[name], name) for name, image in images.items()]
+        )
         return Scene(values, north_km[near[0]], east_km[near[1]])
 
 
@@ -210,12 +210,12 @@ def _as_slice(indices: np.ndarray) -> slice | np.ndarray:
     return slice(indices[0], indices[-1] + 1) if indices[-1] - indices[0] + 1 == len(indices) else indices
 
 
-def _physical(field: xr.DataArray, channel: str) -> np.ndarray:
+def _physical(field: xr.Variable, name: str, channel: str) -> np.ndarray:
     values = field.to_numpy().astype("float32")
     if channel == "pmw":
         return values
     units = str(field.attrs.get("units", ""))
     spelling = "".join(filter(str.isalnum, units.lower()))
     if spelling not in _KELVIN_OFFSETS:
-        raise UnusableFrameError(f"values are not kelvin: {field.name} is in {units}")
+        raise UnusableFrameError(f"values are not kelvin: {name} is in {units}")
     return values + np.float32(_KELVIN_OFFSETS[spelling])

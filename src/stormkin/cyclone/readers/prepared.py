@@ -78,8 +78,8 @@ class PreparedSet:
         return self.folder / f"{re.sub(r'[^A-Za-z0-9_-]', '_', storm)[:60]}-{digest}.nc"
 
     def _read(self, path: Path) -> list[Frame]:
-        with open_netcdf(path) as data:
-            table, attrs = data[["lat", "lon", "wind_kt", "pressure_hpa"]].to_dataframe(), data.attrs
+        data = open_netcdf(path)
+        table, attrs = data[["lat", "lon", "wind_kt", "pressure_hpa"]].to_dataframe(), data.attrs
         return [
             Frame(
                 str(path),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,7 @@ _Z_R = re.compile(r"Z *= *(\d+)[ *]*R *(?:\*\*|\^) *(\d\.\d+)")
 
 
 def scans(path: Path) -> list[Scan]:
-    data = _opened(path, path.stat().st_mtime_ns)
+    data = cf.open_netcdf(path)
     field, geometry, dims = _layout(data)
     times = cf.time_coordinate(field)
     if times is None:
@@ -52,12 +52,6 @@ def scans(path: Path) -> list[Scan]:
             )
         )
     return found
-
-
-@lru_cache(maxsize=4)
-def _opened(path: Path, version: int) -> xr.Dataset:
-    """Kept open: a file may hold thousands of frames."""
-    return cf.open_netcdf(path)
 
 
 def _units(variable: xr.DataArray) -> str:
@@ -148,7 +142,7 @@ def _window(
     columns: slice,
 ) -> np.ndarray:
     with unusable_if_unreadable():
-        field = _opened(path, path.stat().st_mtime_ns)[name].variable
+        field = cf.open_netcdf(path)[name].variable
         values = cf.valid_values(field.isel({**position, dims[0]: rows, dims[1]: columns}).transpose(*dims))
     # No echo is often stored as -99 dBZ; anything much lower, or impossibly high, is undeclared fill.
     dbz = convert(np.where(values > 5000, np.nan, values))
