@@ -35,7 +35,7 @@ COMMANDS = (
     "cyclone report long --out r.html",
     "cyclone watch long --once --atcf-id WP01",
     "cyclone prepare storms --out prepared",
-    "cyclone evaluate storms --split train",
+    "cyclone evaluate storms",
     "cyclone train prepared --out model --from shipped --epochs 1",
     "terminal add fed radar",
     "terminal watch fed radar --once",

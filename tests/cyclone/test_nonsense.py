@@ -77,10 +77,13 @@ def test_objects(storm, spoil, cause):
 
 
 @pytest.mark.parametrize("mirror_k", [240, 248])
-def test_inverted_greys_that_stay_in_range(storm, mirror_k):
-    for frame in (4, 9, 14):
+def test_inverted_greys_that_stay_in_range(storm, mirror_k, tmp_path):
+    inverted = storm.assign(ir=2 * mirror_k - storm.ir)
+    for given in (inverted, inverted.isel(time=14)):
         with pytest.raises(StormkinError, match="greys inverted"):
-            cyclone.estimate(2 * mirror_k - storm.ir[frame])
+            cyclone.estimate(given)
+    with pytest.raises(StormkinError, match="greys inverted"):
+        cyclone.prepare(inverted, tmp_path)
 
 
 def test_a_centre_that_misses_an_eye(storm):

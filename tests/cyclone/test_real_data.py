@@ -16,7 +16,7 @@ def scores(all_scores):
 
 def test_present_wind(scores):
     assert scores.unanswered.sum() == 0
-    assert scores.rmse_kt["typhoon", 0] <= 9.5
+    assert scores.rmse_kt["typhoon", 0] <= 8.5
     assert scores.rmse_kt["goes", 0] <= 7.0
 
 

@@ -19,7 +19,7 @@ SMALLEST_STEP_KM = 10  # Less than this is within the doubt of a best-track cent
 ELSEWHERE_KM = 70
 CORE_CLOUD_KM, BARE_K = 140, 240
 MAX_MOVE_KM, NEAR_KM, FAR_KM = 250, 400, 800  # Two cyclones are almost never closer than the last.
-HURRICANE_KT, STRONGER_BY_KT = 80, 10
+HURRICANE_KT, STRONGER_BY_KT = 64, 15
 
 
 def embed(bundle: CycloneBundle, field: np.ndarray, lat: float) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from stormkin.cyclone.readers.contract import Frame
 from stormkin.models.cyclone import CycloneBundle
 
 OK = "ok"
+INVERTED = "it is warm where a storm is cold; are the greys inverted, or is the centre far off?"
 CORE_KM = 100
 
 
@@ -47,6 +49,22 @@ def encode(frames: Iterable[Frame], bundle: CycloneBundle, progress: Progress = 
     return list(counted(encoded, "Reading frames", len(grouped), progress))
 
 
+def mostly_inverted(encoded: list[Encoded]) -> bool:
+    """The test on one frame misses some, but a feed's greys all run the same way."""
+    caught = sum("greys inverted" in item.status for item in encoded)
+    return caught >= max(2, len(encoded) / 3)
+
+
+def without_inverted_storms(encoded: list[Encoded]) -> list[Encoded]:
+    storms = (list(items) for _, items in groupby(encoded, key=lambda item: item.frame.storm))
+    return [
+        Encoded(item.frame, f"unusable: {INVERTED}") if inverted and item.status == OK else item
+        for items in storms
+        for inverted in [mostly_inverted(items)]
+        for item in items
+    ]
+
+
 def encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
     frame, result = first_usable(moment, partial(_encode_frame, bundle))
     return Encoded(frame, f"unusable: {result}") if isinstance(result, str) else result
@@ -55,7 +73,7 @@ def encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
 def _encode_frame(bundle: CycloneBundle, frame: Frame) -> Encoded:
     look = centred_look(bundle, frame)
     if looks_inverted(bundle, look.embedding, look.field):
-        raise UnusableFrameError("it is warm where a storm is cold; are the greys inverted, or is the centre far off?")
+        raise UnusableFrameError(INVERTED)
     if (novelty := novelty_in(bundle)) and novelty.of(look.embedding) > 1:
         raise UnusableFrameError(
             "it is unlike any cyclone that the model knows; check the band, calibration and centre"

@@ -12,7 +12,7 @@ from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Progress, no_progress
 from stormkin.core.times import TimeLike, iso, parse_time
 from stormkin.cyclone.decks import Identifiers, is_atcf_id
-from stormkin.cyclone.encoding import Encoded, encode
+from stormkin.cyclone.encoding import Encoded, encode, without_inverted_storms
 from stormkin.cyclone.forecast import intensity_table
 from stormkin.cyclone.locating import locate
 from stormkin.cyclone.readers import Inputs, read_frames
@@ -110,6 +110,7 @@ def located(frames: list[Frame], options: Options) -> tuple[list[Frame], dict[st
 def conclude(encoded: list[Encoded], bundle: CycloneBundle, tracks: dict[str, Track], options: Options) -> Analysis:
     if not encoded:
         raise StormkinError("the input holds no frames")
+    encoded = without_inverted_storms(encoded)
     if all(item.embedding is None for item in encoded):
         status, _ = Counter(item.status for item in encoded).most_common(1)[0]
         example = next(Path(item.frame.origin).name for item in encoded if item.status == status)

@@ -14,7 +14,7 @@ from stormkin.core.errors import StormkinError
 from stormkin.core.parallel import Mapper, Progress, counted, no_progress
 from stormkin.core.storage import PathLike, sole_writer
 from stormkin.core.times import TIME_DTYPE
-from stormkin.cyclone.encoding import encode
+from stormkin.cyclone.encoding import INVERTED, encode, mostly_inverted
 from stormkin.cyclone.fields import first_usable, load_field, moments
 from stormkin.cyclone.forecast import forecast_arrays
 from stormkin.cyclone.label_units import require_knots
@@ -47,7 +47,7 @@ def prepare(
     """
     settings, folder = load_recipe(CycloneRecipe, recipe), Path(out)
     frames, _ = labelled_frames(_absolute(inputs) if scheduler else inputs, track, storm)
-    _check_label_units(frames)
+    _check_sample(frames)
     held = {channel for frame in frames for channel in frame.channels}
     channels = tuple(name for name in settings.channels if name in held) or settings.channels
     manifest = Manifest(grid=settings.grid, channels=channels, complete=False)
@@ -74,10 +74,12 @@ def _absolute(inputs: Inputs) -> Inputs:
     return [Path(item).absolute() if isinstance(item, str | os.PathLike) else item for item in listed(inputs)]
 
 
-def _check_label_units(frames: list[Frame]) -> None:
-    """Against the shipped model, on a sample of the frames."""
+def _check_sample(frames: list[Frame]) -> None:
+    """The greys and the labels' units, against the shipped model."""
     labelled, bundle = [frame for frame in frames if np.isfinite(frame.labels.wind_kt)], load_model()
     sample = encode(labelled[:: len(labelled) // 60 + 1], bundle)
+    if mostly_inverted(sample):
+        raise StormkinError(f"much of the imagery is unusable: {INVERTED}")
     require_knots(
         np.array([item.frame.labels.wind_kt for item in sample]), forecast_arrays(sample, bundle)["wind_kt"][:, 0]
     )
