@@ -12,6 +12,7 @@ from stormkin.cyclone.occlusion import CENTRES_KM, occlusion_map
 from stormkin.cyclone.scales import dvorak_ci
 from stormkin.cyclone.simulation import simulate
 from stormkin.cyclone.summary import summarise
+from stormkin.models.bundle import Bundle
 from tests.cyclone.files import deck_line, on_degrees
 
 
@@ -31,7 +32,9 @@ def test_the_mask_knows_land_from_sea():
 
 
 def test_a_storm_heading_inland_decays_and_says_so(mature):
-    gulf, ocean = (cyclone.estimate(heading(mature, 27, lon, 1.5)).tail(5) for lon in (-92, -50))
+    shipped = cyclone.load_model()
+    unadjusted = Bundle(shipped.folder, shipped.card.model_copy(update={"adjustment": None}))
+    gulf, ocean = (cyclone.estimate(heading(mature, 27, lon, 1.5), unadjusted).tail(5) for lon in (-92, -50))
     assert list(gulf.status) == ["ok"] * 3 + ["ok: decayed over land"] * 2
     assert list(gulf.wind_kt[:3]) == list(ocean.wind_kt[:3])
     # It reaches 29.6 N after some ten hours.
@@ -39,6 +42,14 @@ def test_a_storm_heading_inland_decays_and_says_so(mature):
         (ocean.wind_kt.iloc[-1] - 26.7) * np.exp(-0.06 * 13.5), rel=0.07
     )
     assert gulf.pressure_hpa.iloc[-1] > ocean.pressure_hpa.iloc[-1] + 20
+
+
+def test_forecasts_fall_over_land_and_cold_seas_and_the_present_wind_does_not(mature):
+    warm, inland, cold = (
+        cyclone.estimate(heading(mature, 27, lon, 1.5)).wind_kt.to_numpy() for lon in (-60, -92, -128)
+    )
+    assert warm[-5] == inland[-5] == cold[-5]
+    assert warm[-1] > max(inland[-1] + 25, cold[-1] + 10)
 
 
 def test_an_a_deck_s_path_replaces_extrapolation_once_it_is_issued(mature, tmp_path):

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from stormkin.core.parallel import Progress
 from stormkin.cyclone.adjustment import fit_adjustment
-from stormkin.cyclone.encoding import Encoded
+from stormkin.cyclone.encoding import Encoded, encode
 from stormkin.cyclone.estimation import conclude
 from stormkin.cyclone.forecast import STRONG_KT, forecast_arrays, timeline, usable_by_storm
 from stormkin.cyclone.official import OfficialWinds, fit_weights
@@ -37,9 +38,12 @@ class HeldOut:
 def finish(bundle: CycloneBundle, frames: list[Frame], held_out: list[HeldOut], progress: Progress) -> CycloneBundle:
     """`frames` make the library. `held_out` is each fold's network with its storms, or the bundle's own."""
     fitted = _calibration(held_out)
-    files = reference_files(bundle, frames, progress)
+    encoded = encode(frames, bundle, progress)
+    files = reference_files(bundle, encoded, progress)
     scores = all_scores([conclude(part.encoded, _with(part.bundle, fitted), {}, {}) for part in held_out])
     scores["split"] = "folds" if bundle.card.recipe.folds else "val"
+    if bundle.card.recipe.folds:
+        fitted |= _as_wide_as_the_folds(_outputs(held_out, fitted), _with(bundle, fitted), encoded)
     card = bundle.card.model_copy(update=fitted | {"scores": json.loads(scores.to_json(orient="records"))})
     return write_card(bundle.folder, write_files(bundle.folder, card, files).card)
 
@@ -52,10 +56,7 @@ def _calibration(held_out: list[HeldOut]) -> Fitted:
     storms, staged = len({frame.storm for frame in frames}), held_out[0].bundle.card.recipe.staged
     trust = 1.0 if staged else storms / (storms + DOUBT_STORMS)
 
-    def so_far() -> dict[str, np.ndarray]:
-        parts = [forecast_arrays(part.encoded, _with(part.bundle, fitted)) for part in held_out]
-        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
+    so_far = partial(_outputs, held_out, fitted)
     if not staged:  # The paper's recipes stay as published.
         fitted["wind_correction"] = _wind_correction(so_far()["wind_kt"][:, 0], true_kt[:, 0], weights, trust)
         if storms >= ADJUSTMENT_STORMS and np.isfinite(timeline(frames).lat).mean() > 0.5:
@@ -74,6 +75,29 @@ def _calibration(held_out: list[HeldOut]) -> Fitted:
         "range_factors": _range_factors(errors_kt / outputs["spread_kt"], weights, trust),
         "official": fit_weights(departures, errors_kt),
     }
+
+
+def _outputs(held_out: list[HeldOut], fitted: Fitted) -> dict[str, np.ndarray]:
+    parts = [forecast_arrays(part.encoded, _with(part.bundle, fitted)) for part in held_out]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _as_wide_as_the_folds(folds: dict[str, np.ndarray], bundle: CycloneBundle, encoded: list[Encoded]) -> Fitted:
+    """The final network has fitted its storms more closely than the folds did, and so states smaller spreads."""
+
+    def mean_spreads_kt(outputs: dict[str, np.ndarray]) -> np.ndarray:
+        parts = outputs["wind_kt"] <= STRONG_KT, outputs["wind_kt"] > STRONG_KT
+        return np.array([np.ma.array(outputs["spread_kt"], mask=~part).mean(axis=0).filled(np.nan) for part in parts])
+
+    usual, strong = mean_spreads_kt(folds) / mean_spreads_kt(forecast_arrays(encoded, bundle))
+    return {
+        "range_factors": _rounded(np.nan_to_num(usual, nan=1) * bundle.card.range_factors),
+        "strong_range_factor": _rounded(np.nan_to_num(strong / usual, nan=1) * bundle.card.strong_range_factor),
+    }
+
+
+def _rounded(values: np.ndarray) -> tuple[float, ...]:
+    return tuple(values.round(3).tolist())
 
 
 def _with(bundle: CycloneBundle, fitted: Fitted) -> CycloneBundle:
@@ -96,17 +120,19 @@ def _change_gains(outputs: dict[str, np.ndarray], true_kt: np.ndarray, trust: fl
     now_kt, used = outputs["wind_kt"][:, :1], np.isfinite(true_kt) & (outputs["land_h"] == 0)
     said, true = (np.where(used, winds - now_kt, 0) for winds in (outputs["wind_kt"], true_kt))
     gains = ((said * true).sum(axis=0) + 1) / ((said * said).sum(axis=0) + 1)
-    return tuple((1 + trust * (gains.clip(0, 1) - 1)).round(3).tolist())
+    return _rounded(1 + trust * (gains.clip(0, 1) - 1))
 
 
-def _strong_range_factor(outputs: dict[str, np.ndarray], true_kt: np.ndarray, trust: float) -> float:
-    misses = np.abs(true_kt - outputs["wind_kt"]) / outputs["spread_kt"]
-    strong, others = (
-        misses[part & np.isfinite(misses)] for part in (outputs["wind_kt"] > STRONG_KT, outputs["wind_kt"] <= STRONG_KT)
-    )
-    if min(len(strong), len(others)) < 100:
-        return 1.0
-    return round(1 + trust * float(np.quantile(strong, RANGE_COVERAGE) / np.quantile(others, RANGE_COVERAGE) - 1), 3)
+def _strong_range_factor(outputs: dict[str, np.ndarray], true_kt: np.ndarray, trust: float) -> tuple[float, ...]:
+    """At each lead, how much further the errors of strong estimates reach than those of the others."""
+    ratios = []
+    for misses, wind_kt in zip(
+        (np.abs(true_kt - outputs["wind_kt"]) / outputs["spread_kt"]).T, outputs["wind_kt"].T, strict=True
+    ):
+        parts = [misses[part & np.isfinite(misses)] for part in (wind_kt > STRONG_KT, wind_kt <= STRONG_KT)]
+        enough = min(map(len, parts)) >= 100
+        ratios.append(np.divide(*(np.quantile(part, RANGE_COVERAGE) for part in parts)) if enough else 1)
+    return _rounded(1 + trust * (np.array(ratios) - 1))
 
 
 def _range_factors(misses: np.ndarray, weights: np.ndarray, trust: float) -> tuple[float, ...]:
@@ -116,4 +142,4 @@ def _range_factors(misses: np.ndarray, weights: np.ndarray, trust: float) -> tup
         pool = known & at_lead if (known & at_lead).sum() >= 10 else known
         found.append(np.quantile(np.abs(misses[pool]), RANGE_COVERAGE, method="inverted_cdf", weights=weights[pool]))
     expected = -np.log(1 - RANGE_COVERAGE)  # For the Laplace errors that the head was trained to expect.
-    return tuple((expected + trust * (np.array(found) - expected)).round(3).tolist())
+    return _rounded(expected + trust * (np.array(found) - expected))

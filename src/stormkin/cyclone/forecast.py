@@ -69,9 +69,8 @@ def forecast_arrays(
         for name, values in storm.items():
             outputs[name][indices] = values
     outputs["spread_kt"] *= 1 + np.array([[item.filled_share] for item in encoded])
-    outputs["spread_kt"] *= np.interp(
-        outputs["wind_kt"], (STRONG_KT - 20, STRONG_KT), (1, bundle.card.strong_range_factor)
-    )
+    strength = np.interp(outputs["wind_kt"], (STRONG_KT - 20, STRONG_KT), (0, 1))
+    outputs["spread_kt"] *= 1 + strength * (np.array(bundle.card.strong_range_factor) - 1)
     return outputs
 
 

@@ -5,18 +5,17 @@ import numpy as np
 from stormkin.core.parallel import Progress, counted, parallel_map
 from stormkin.cyclone.analogs import LIBRARY, Library
 from stormkin.cyclone.centring import embed
-from stormkin.cyclone.encoding import Encoded, encode
+from stormkin.cyclone.encoding import Encoded
 from stormkin.cyclone.inversion import INVERSION, MIRROR_K, evidence, fit_inversion
 from stormkin.cyclone.novelty import NOVELTY, Novelty
-from stormkin.cyclone.readers.contract import Frame
 from stormkin.models.cyclone import CycloneBundle
 
 INVERTED_FRAMES = 3000
 
 
-def reference_files(bundle: CycloneBundle, frames: list[Frame], progress: Progress) -> dict[str, bytes]:
+def reference_files(bundle: CycloneBundle, encoded: list[Encoded], progress: Progress) -> dict[str, bytes]:
     """Too few frames give no checks."""
-    library = Library.of(encode(frames, bundle, progress))
+    library = Library.of(encoded)
     files = {LIBRARY: library.to_bytes()}
     if novelty := Novelty.fit(library.embeddings):
         files[NOVELTY] = novelty.to_bytes()

@@ -106,8 +106,8 @@ class CycloneCard(Card):
     recipe: CycloneRecipe
     range_factors: tuple[float, ...] | None = None
     """For each lead, how many of the head's `spread_kt` reach the ends of the 90% range."""
-    strong_range_factor: float = 1.0
-    """How much wider the range must be for the strongest storms."""
+    strong_range_factor: float | tuple[float, ...] = 1.0
+    """How much wider the range must be for the strongest storms, at all leads or at each."""
     wind_correction: tuple[float, float] = (0.0, 1.0)
     """The offset in knots and the gain that bring the head's winds into line with the held-out storms."""
     change_gains: tuple[float, ...] = (1.0,) * len(LEADS_H)
