@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -19,6 +19,7 @@ SMALLEST_STEP_KM = 10  # Less than this is within the doubt of a best-track cent
 ELSEWHERE_KM = 70
 CORE_CLOUD_KM, BARE_K = 140, 240
 MAX_MOVE_KM, NEAR_KM, FAR_KM = 250, 400, 800  # Two cyclones are almost never closer than the last.
+PLAINLY_COLDER_K, PLAIN_STEP_KM = 12, 12
 HURRICANE_KT, STRONGER_BY_KT = 64, 15
 
 
@@ -70,9 +71,18 @@ class Look:
     def wind_kt(self) -> float:
         return wind_alone_kt(self.bundle, self.embedding, self.lat)
 
-    def is_bare(self) -> bool:
-        """Whether there is no deep cloud round the centre, so that a wider search is worth its cost."""
-        return np.nanmean(self.field[0, within(self.bundle.card.grid, CORE_CLOUD_KM)]) > BARE_K
+    @cached_property
+    def core_k(self) -> float:
+        return _seen_mean(self.field[0][within(self.bundle.card.grid, CORE_CLOUD_KM)])
+
+    def is_plainly_right(self) -> bool:
+        """Centred where the network would put it, under cloud much colder than the rest. It needs no costlier check."""
+        colder_k = _seen_mean(self.field[0, ::4, ::4]) - self.core_k
+        return colder_k > PLAINLY_COLDER_K and np.hypot(*self.step_km) < PLAIN_STEP_KM
+
+
+def _seen_mean(kelvin: np.ndarray) -> float:
+    return float(kelvin[~np.isnan(kelvin)].mean())
 
 
 def centred_look(bundle: CycloneBundle, frame: Frame) -> Look:
@@ -84,11 +94,11 @@ def centred_look(bundle: CycloneBundle, frame: Frame) -> Look:
     look = Look.at(bundle, load(), frame.lat, np.zeros(2))
     if frame.live_centre:
         look = look.refined()
-    if bundle.card.channels[0] != "ir":
+    if bundle.card.channels[0] != "ir" or look.is_plainly_right():
         return look
     eye_km = clearest_eye(look.scene, NEAR_KM)
     with suppress(UnusableFrameError):
-        if eye_km is None and not frame.centred and look.is_bare():
+        if eye_km is None and not frame.centred and look.core_k > BARE_K:
             eye_km = clearest_eye(load(FAR_KM), FAR_KM)
     if eye_km is None or np.hypot(*(eye_km - look.shift_km)) < ELSEWHERE_KM:
         return look

@@ -72,7 +72,7 @@ def encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
 
 def _encode_frame(bundle: CycloneBundle, frame: Frame) -> Encoded:
     look = centred_look(bundle, frame)
-    if looks_inverted(bundle, look.embedding, look.field):
+    if not look.is_plainly_right() and looks_inverted(bundle, look.embedding, look.field):
         raise UnusableFrameError(INVERTED)
     if (novelty := novelty_in(bundle)) and novelty.of(look.embedding) > 1:
         raise UnusableFrameError(

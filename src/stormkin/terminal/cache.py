@@ -25,7 +25,7 @@ from stormkin.terminal.timing import nearest, recent_frames, repeated
 from stormkin.terminal.zones import STORM_AREA_KM2
 
 CACHE_VERSION = 2
-FRAMES_PER_TASK = 64
+FRAMES_PER_TASK = 32
 ALWAYS_OPEN = 12  # The latest months. Each open one takes a file handle, and a server may hold thousands.
 
 Month = Callable[[], np.ndarray]
