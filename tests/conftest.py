@@ -12,6 +12,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
+os.environ["STORMKIN_FLOAT32"] = "1"  # So that training gives the same figures on any machine.
 TORCHRUN = [
     sys.executable,
     "-m",

@@ -64,7 +64,7 @@ def one_step(network, batch, run):
 
 
 if __name__ == "__main__":
-    loop.has_fast_bfloat16, loop.MAX_GRADIENT_NORM = lambda device: False, 1e9  # Clipping would hide a wrong scale.
+    loop.MAX_GRADIENT_NORM = 1e9  # Clipping would hide a wrong scale.
     torch.manual_seed(0)
     out = Path(sys.argv[1])
     out.mkdir(exist_ok=True)

@@ -1,6 +1,7 @@
 """The one training loop: seeded, resumable, and on a GPU or several processes when it has them."""
 
 import io
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -48,6 +49,8 @@ def adamw(rate: float, weight_decay: float) -> Callable[[nn.Module], torch.optim
 
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Where it must be emulated, it is slower than float32."""
+    if os.environ.get("STORMKIN_FLOAT32") == "1":
+        return False
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
