@@ -73,16 +73,13 @@ class Look:
 
     @cached_property
     def core_k(self) -> float:
-        return _seen_mean(self.field[0][within(self.bundle.card.grid, CORE_CLOUD_KM)])
+        return float(np.nanmean(self.field[0][within(self.bundle.card.grid, CORE_CLOUD_KM)]))
 
+    @cached_property
     def is_plainly_right(self) -> bool:
         """Centred where the network would put it, under cloud much colder than the rest. It needs no costlier check."""
-        colder_k = _seen_mean(self.field[0, ::4, ::4]) - self.core_k
+        colder_k = np.nanmean(self.field[0, ::4, ::4]) - self.core_k
         return colder_k > PLAINLY_COLDER_K and np.hypot(*self.step_km) < PLAIN_STEP_KM
-
-
-def _seen_mean(kelvin: np.ndarray) -> float:
-    return float(kelvin[~np.isnan(kelvin)].mean())
 
 
 def centred_look(bundle: CycloneBundle, frame: Frame) -> Look:
@@ -94,7 +91,7 @@ def centred_look(bundle: CycloneBundle, frame: Frame) -> Look:
     look = Look.at(bundle, load(), frame.lat, np.zeros(2))
     if frame.live_centre:
         look = look.refined()
-    if bundle.card.channels[0] != "ir" or look.is_plainly_right():
+    if bundle.card.channels[0] != "ir" or look.is_plainly_right:
         return look
     eye_km = clearest_eye(look.scene, NEAR_KM)
     with suppress(UnusableFrameError):

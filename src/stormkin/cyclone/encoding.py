@@ -56,13 +56,13 @@ def mostly_inverted(encoded: list[Encoded]) -> bool:
 
 
 def without_inverted_storms(encoded: list[Encoded]) -> list[Encoded]:
-    storms = (list(items) for _, items in groupby(encoded, key=lambda item: item.frame.storm))
-    return [
-        Encoded(item.frame, f"unusable: {INVERTED}") if inverted and item.status == OK else item
-        for items in storms
-        for inverted in [mostly_inverted(items)]
-        for item in items
-    ]
+    checked = []
+    for _, storm in groupby(encoded, key=lambda item: item.frame.storm):
+        items = list(storm)
+        if mostly_inverted(items):
+            items = [Encoded(item.frame, f"unusable: {INVERTED}") if item.status == OK else item for item in items]
+        checked += items
+    return checked
 
 
 def encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
@@ -72,7 +72,7 @@ def encode_moment(bundle: CycloneBundle, moment: list[Frame]) -> Encoded:
 
 def _encode_frame(bundle: CycloneBundle, frame: Frame) -> Encoded:
     look = centred_look(bundle, frame)
-    if not look.is_plainly_right() and looks_inverted(bundle, look.embedding, look.field):
+    if not look.is_plainly_right and looks_inverted(bundle, look.embedding, look.field):
         raise UnusableFrameError(INVERTED)
     if (novelty := novelty_in(bundle)) and novelty.of(look.embedding) > 1:
         raise UnusableFrameError(

@@ -143,9 +143,8 @@ def _rebuild(describer: Describer, plan: _Plan, progress: Progress, mapper: Mapp
     known = [_as_rows(columns, describer.dtype) for columns in map(_read, older) if columns is not None]
     # Equal inputs, as in a run of empty skies, are described once.
     distinct = np.sort(kept[np.unique(signatures[kept], return_index=True)[1]])
-    lacking = distinct[
-        ~np.isin(signatures[distinct], np.concatenate([signatures[:0], *(r["signature"] for r in known)]))
-    ]
+    held = np.concatenate([signatures[:0], *(rows["signature"] for rows in known)])
+    lacking = distinct[~np.isin(signatures[distinct], held)]
     blocks = [lacking[start : start + FRAMES_PER_TASK] for start in range(0, len(lacking), FRAMES_PER_TASK)]
 
     def job(block: np.ndarray) -> Callable[[], np.ndarray]:
